@@ -1,0 +1,1 @@
+//! Tables, statistics and the report of a study.

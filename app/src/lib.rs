@@ -1,0 +1,1 @@
+//! Eye-tracking studies of level of detail.

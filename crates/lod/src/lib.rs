@@ -1,0 +1,1 @@
+//! Level-of-detail schemes, the octree cut and its pops.

@@ -1,0 +1,1 @@
+//! The deterministic session core and the simulated observer.

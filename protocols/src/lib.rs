@@ -1,0 +1,1 @@
+//! Study protocols: types, checks and counterbalancing.
