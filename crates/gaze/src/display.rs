@@ -41,6 +41,11 @@ impl Display {
         })
     }
 
+    /// The ray through a pixel, lengthened so that the distance between two nearby rays is in degrees.
+    pub(crate) fn ray_deg(&self, position_px: Vec2) -> Vec3 {
+        self.ray(position_px) * 1f32.to_degrees()
+    }
+
     /// The visual angle between two pixels.
     pub fn angle_deg(&self, a_px: Vec2, b_px: Vec2) -> f32 {
         angle_between_deg(self.ray(a_px), self.ray(b_px))

@@ -1,0 +1,30 @@
+//! Tests of the crate's public interface, as one target so that they link once.
+
+mod filter;
+mod synthetic;
+
+use terragaze_gaze::{Display, Label, Sample, SyntheticGaze};
+
+const DISPLAY: Display = Display::NOMINAL;
+
+/// A synthetic sample, with what the eye really did.
+struct Truth {
+    sample: Sample,
+    label: Label,
+    position_px: Option<glam::Vec2>,
+}
+
+fn simulate(seed: u64, rate_hz: f32, noise_deg: f32, seconds: f32) -> Vec<Truth> {
+    let mut gaze = SyntheticGaze::new(seed, DISPLAY, rate_hz, 0).with_noise_deg(noise_deg);
+    let mut samples = Vec::new();
+    let mut truth = |index: usize| {
+        gaze.drain_until((index as f64 * (1e6 / f64::from(rate_hz))) as i64, &mut samples);
+        Truth { sample: samples[index], label: gaze.label(), position_px: gaze.true_position_px() }
+    };
+    (0..(seconds * rate_hz) as usize).map(&mut truth).collect()
+}
+
+fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
+    values.sort_by(f32::total_cmp);
+    values[((values.len() - 1) as f32 * share).round() as usize]
+}
