@@ -1,0 +1,162 @@
+//! A baked world: every chunk's mesh at every level.
+
+mod bake;
+mod chunk;
+mod file;
+mod tops;
+
+use std::path::{Path, PathBuf};
+
+use glam::{FloatExt, UVec3, Vec3};
+
+pub use chunk::Chunk;
+
+use crate::density::Density;
+use crate::{Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
+
+/// Raise this with any change to the bytes that a spec bakes to, or to the file's layout.
+pub const GENERATOR_VERSION: u32 = 1;
+
+/// Is told how many steps are done, and of how many. Any thread may call it.
+pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorldError {
+    #[error(transparent)]
+    Spec(#[from] SpecError),
+    #[error("the landscape has too much surface to store; lower its relief, roughness or size")]
+    TooMuchSurface,
+    #[error("cannot write the world to {}", path.display())]
+    Write { path: PathBuf, source: std::io::Error },
+}
+
+impl From<TooManyVertices> for WorldError {
+    fn from(_: TooManyVertices) -> Self {
+        Self::TooMuchSurface
+    }
+}
+
+/// What baking makes and the cache holds.
+#[derive(Default)]
+struct Content {
+    chunks: Vec<Chunk>,
+    tops: Vec<tops::Tile>,
+    vertices: Vec<Vertex>,
+    indices: Vec<u16>,
+}
+
+pub struct World {
+    spec: WorldSpec,
+    octree: Octree,
+    density: Density,
+    content: Content,
+    hash: blake3::Hash,
+}
+
+impl World {
+    /// Generates the world in memory, on the current rayon pool.
+    pub fn bake(spec: &WorldSpec, progress: &Progress) -> Result<Self, WorldError> {
+        Self::bake_with(spec, bake::Method::fastest(), progress)
+    }
+
+    fn bake_with(spec: &WorldSpec, method: bake::Method, progress: &Progress) -> Result<Self, WorldError> {
+        spec.validate()?;
+        Ok(Self::new(spec, bake::bake(spec, method, progress)?))
+    }
+
+    /// Reads the world from the cache. If it is missing or damaged, or `force` is set, bakes and stores it.
+    /// Also says whether it was baked.
+    pub fn open_or_bake(
+        spec: &WorldSpec,
+        cache_dir: &Path,
+        force: bool,
+        progress: &Progress,
+    ) -> Result<(Self, bool), WorldError> {
+        spec.validate()?;
+        let path = Self::cache_path(spec, cache_dir);
+        if !force && let Some(world) = file::read(spec, &path) {
+            return Ok((world, false));
+        }
+        let world = Self::bake(spec, progress)?;
+        file::write(&world, cache_dir, &path).map_err(|source| WorldError::Write { path, source })?;
+        Ok((world, true))
+    }
+
+    /// The file in which [`World::open_or_bake`] keeps this world.
+    pub fn cache_path(spec: &WorldSpec, cache_dir: &Path) -> PathBuf {
+        cache_dir.join(file::name(spec))
+    }
+
+    fn new(spec: &WorldSpec, content: Content) -> Self {
+        let hash = file::content_hash(spec, &content);
+        Self { spec: spec.clone(), octree: octree(spec), density: landscape::density(spec), content, hash }
+    }
+
+    pub fn spec(&self) -> &WorldSpec {
+        &self.spec
+    }
+
+    /// The BLAKE3 hash of the content, in hexadecimal.
+    pub fn hash(&self) -> String {
+        self.hash.to_string()
+    }
+
+    /// Over all levels, seams included.
+    pub fn triangles(&self) -> u64 {
+        self.content.indices.len() as u64 / 3
+    }
+
+    pub fn octree(&self) -> &Octree {
+        &self.octree
+    }
+
+    /// Indexed by `ChunkId`.
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.content.chunks
+    }
+
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.content.vertices
+    }
+
+    /// Counted from their chunk's first vertex. Triangles are counter-clockwise seen from the air.
+    pub fn indices(&self) -> &[u16] {
+        &self.content.indices
+    }
+
+    /// Whether a point is in the ground, by interpolating the samples of its level-0 cell. Beyond the world's
+    /// sides and bottom it answers for the nearest point inside.
+    pub fn is_solid(&self, point_m: Vec3) -> bool {
+        if point_m.y >= self.top_m(point_m.x, point_m.z) {
+            return false;
+        }
+        let point_m = point_m.max(Vec3::ZERO).min(UVec3::from(self.spec.size_m).as_vec3());
+        let [x, y, z] = point_m.as_ivec3().to_array();
+        let within = point_m.fract();
+        let layers = self.density.at([x, x + 1, x, x + 1], [z, z, z + 1, z + 1], [y, y + 1]);
+        let [below, above] = layers.map(|layer| {
+            let [a, b, c, d] = layer.map(|sample| sample as f32);
+            a.lerp(b, within.x).lerp(c.lerp(d, within.x), within.z)
+        });
+        below.lerp(above, within.y) < 0.0
+    }
+
+    /// The greatest height of the level-0 surface in the 4 m square around a place, or the nearest square.
+    pub fn top_m(&self, x_m: f32, z_m: f32) -> f32 {
+        chunk::metres(tops::lookup(&self.content.tops, self.spec.size_m, x_m, z_m))
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .debug_struct("World")
+            .field("spec", &self.spec)
+            .field("hash", &self.hash)
+            .finish_non_exhaustive()
+    }
+}
+
+fn octree(spec: &WorldSpec) -> Octree {
+    Octree::new(spec.size_m.into(), spec.levels)
+}
