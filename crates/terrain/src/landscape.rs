@@ -1,14 +1,17 @@
 //! The recipe that turns a spec into a density field.
+//!
+//! Hills and ridges make a height map. In cliff country its slopes are pulled towards a staircase, whose risers
+//! 3D noise pushes in and out. Knolls and crags add the relief that coarse levels lose.
 
 use crate::density::{Builder, Density, Expr, ONE, mul, ratio};
-use crate::{HEADROOM_M, WorldSpec};
+use crate::{HEADROOM_M, Landscape, WorldSpec};
 
 /// The ground is nowhere lower.
 const BEDROCK_M: i32 = 4;
-/// Room above the bedrock and below the headroom for the fine relief.
+/// Room for the fine relief, above the bedrock and below the headroom.
 const MARGIN_M: i32 = 6;
 
-/// The first stream of each use of noise.
+// The first random stream of each use of noise.
 const WARP: u32 = 0;
 const HILLS: u32 = 10;
 const RIDGES: u32 = 20;
@@ -17,7 +20,8 @@ const LEDGES: u32 = 40;
 const KNOLLS: u32 = 50;
 const CRAGS: u32 = 60;
 
-type Point<'a> = [Expr<'a>; 2];
+/// A place on the ground plane.
+type Place<'a> = [Expr<'a>; 2];
 
 pub fn density(spec: &WorldSpec) -> Density {
     let landscape = &spec.landscape;
@@ -27,79 +31,87 @@ pub fn density(spec: &WorldSpec) -> Density {
     let cliff_m = (landscape.cliff_height_m as i32).min(relief_m / 3);
     let roughness = ratio(landscape.roughness_percent as i32, 100);
 
-    let field = Builder::new(spec.seed);
-    let position_m = field.ground_position();
-    let position = warped(&field, position_m.map(|axis| axis * ratio(16, spacing_m) * ratio(1, 16)));
+    let field = &Builder::new(spec.seed);
+    let place_m = field.ground_position();
+    // In hill spacings. Two steps keep the small factor accurate.
+    let place = warped(field, place_m.map(|axis| axis * ratio(1, 16) * ratio(16, spacing_m)));
 
-    // Heights run from 0 to 1 until they are scaled by the relief.
-    let hills = hills(&field, position);
-    let land = hills + ridges(&field, position) * (hills * hills) * ratio(1, 2);
-    let land_m = land * (relief_m * ONE);
+    let (hills, rise) = hills_and_rise(field, place);
+    let land_m = (hills * ratio(3, 4) + ridges(field, place) * (hills * ratio(1, 2))) * (relief_m * ONE);
+    let slope = (rise * ratio(relief_m, spacing_m)).clamp(0, ONE);
 
-    let [east, south] =
-        [[position[0] + ratio(1, 64), position[1]], [position[0], position[1] + ratio(1, 64)]];
-    let rise = (self::hills(&field, east) - hills).abs() + (self::hills(&field, south) - hills).abs();
-    let slope = (rise * (ratio(relief_m, spacing_m) * 64)).clamp(0, ONE);
+    let knolls = fractal(field, KNOLLS, turned(place_m, ratio(1, 44)), &[4 * ONE, 2 * ONE]);
+    let knolls_m = knolls * roughness;
+    let crags_m = crags_m(field, roughness);
 
-    let country = field.planar_noise(CLIFF_COUNTRY, turned(position, ratio(5, 4)));
-    let cliffs =
-        (country * (4 * ONE) + (ratio(landscape.cliff_percent as i32 - 50, 25) + ONE / 2)).smoothstep();
-
-    // Noise scaled by the slope moves the contours sideways by different amounts at different heights. That
-    // undercuts a cliff, but cannot lift a piece off level ground.
-    let overhang = landscape.overhang_m as i32 * ONE;
-    let ledges = field.volume_noise(LEDGES, &[(32, 16, overhang), (16, 8, overhang / 3)]);
+    // Scaled by the slope, noise moves the contours sideways, by different amounts at different heights. That
+    // undercuts a cliff, but does not lift pieces off level ground.
+    let ledges_m = field.volume_noise(LEDGES, &[(32, 16, landscape.overhang_m as i32 * ONE)]);
     let per_cliff = ratio(1, cliff_m);
-    let stairs = (land_m * per_cliff + ledges * (slope * (2 * per_cliff))).terrace();
-    let stepped = cliffs * ratio(7, 10);
-
-    let knolls_m =
-        fractal(&field, KNOLLS, turned(position_m, ratio(1, 40)), &[3 * ONE, ratio(3, 2)]) * roughness;
-    let crags = [(16, 16, 2 * ONE), (8, 8, ONE), (4, 4, ratio(2, 5))]
-        .map(|(across_m, upward_m, amplitude)| (across_m, upward_m, mul(amplitude, roughness)));
-    let crags_m = field.volume_noise(CRAGS, &crags) * (slope + ratio(3, 10));
+    let stairs = (land_m * per_cliff + (ledges_m + crags_m) * (slope * (3 * per_cliff / 2))).terrace();
+    let stepped = cliff_country(field, place, landscape) * ratio(7, 10);
 
     let smooth_m = land_m - land_m * stepped + knolls_m + (BEDROCK_M + MARGIN_M) * ONE;
-    (smooth_m + stairs * (stepped * (cliff_m * ONE)) + crags_m)
+    let roughened_m = smooth_m + crags_m * (slope * ratio(3, 4) + ratio(1, 4));
+    (roughened_m + stairs * (stepped * (cliff_m * ONE)))
         .clamp(BEDROCK_M * ONE, ceiling_m * ONE)
         .into_density()
 }
 
-/// Turns by the angle of a 3-4-5 triangle and scales, so that no two octaves share their lattice's axes.
-fn turned([u, v]: Point, scale: i32) -> Point {
+/// Scales, and turns by the angle of a 3-4-5 triangle so that no two octaves share their lattice's axes.
+fn turned([u, v]: Place, scale: i32) -> Place {
     let (cos, sin) = (scale * 4 / 5, scale * 3 / 5);
     [u * cos - v * sin, u * sin + v * cos]
 }
 
-/// Bends the plane, so that valleys wind.
-fn warped<'a>(field: &'a Builder, position: Point<'a>) -> Point<'a> {
-    let bends = turned(position, ratio(9, 4));
-    [0, 1].map(|axis| {
-        position[axis] + field.planar_noise(WARP + axis as u32, bends) * ratio(1, 6) + ratio(2, 5)
-    })
+/// Bends the plane so that valleys wind, and shifts it off the origin, where all noise is zero.
+fn warped<'a>(field: &'a Builder, place: Place<'a>) -> Place<'a> {
+    let bends = turned(place, ratio(9, 4));
+    [0, 1].map(|axis| place[axis] + field.planar_noise(WARP + axis as u32, bends) * ratio(1, 6) + ratio(2, 5))
 }
 
-/// Octaves of about half the wavelength each.
-fn fractal<'a>(field: &'a Builder, stream: u32, position: Point<'a>, amplitudes: &[i32]) -> Expr<'a> {
-    let octave = field.planar_noise(stream, position) * amplitudes[0];
+/// Octaves that each have about half the wavelength of the one before.
+fn fractal<'a>(field: &'a Builder, stream: u32, place: Place<'a>, amplitudes: &[i32]) -> Expr<'a> {
+    let octave = field.planar_noise(stream, place) * amplitudes[0];
     match &amplitudes[1..] {
         [] => octave,
-        finer => octave + fractal(field, stream + 1, turned(position, ratio(21, 10)), finer),
+        finer => octave + fractal(field, stream + 1, turned(place, ratio(21, 10)), finer),
     }
 }
 
-fn hills<'a>(field: &'a Builder, position: Point<'a>) -> Expr<'a> {
-    (fractal(field, HILLS, position, &[ratio(3, 5), ratio(3, 10)]) + ratio(9, 20)).smoothstep()
-        * ratio(17, 20)
+/// A height from 0 to 1 with level valley floors, and roughly how much it changes in one hill spacing.
+fn hills_and_rise<'a>(field: &'a Builder, [u, v]: Place<'a>) -> (Expr<'a>, Expr<'a>) {
+    const STEPS: i32 = 64;
+    let height =
+        |place| (fractal(field, HILLS, place, &[ratio(9, 10), ratio(2, 5)]) + ratio(9, 20)).smoothstep();
+    let [here, east, south] = [[u, v], [u + ONE / STEPS, v], [u, v + ONE / STEPS]].map(height);
+    (here, ((east - here).abs() + (south - here).abs()) * (STEPS * ONE))
 }
 
-/// Sharp crests, from about -1 to 1/2.
-fn ridges<'a>(field: &'a Builder, position: Point<'a>) -> Expr<'a> {
-    let mut position = turned(position, ratio(3, 2));
+/// Sharp crests that reach 1/2, with gullies between them.
+fn ridges<'a>(field: &'a Builder, place: Place<'a>) -> Expr<'a> {
+    let mut place = turned(place, ONE);
     let mut sum = field.constant(ratio(1, 2));
     for octave in 0..4 {
-        position = turned(position, ratio(2, 1));
-        sum = sum - field.planar_noise(RIDGES + octave, position).abs() * (ratio(3, 2) >> octave);
+        place = turned(place, ratio(19, 10));
+        sum = sum - field.planar_noise(RIDGES + octave, place).abs() * (ONE >> octave);
     }
     sum
+}
+
+/// 1 where slopes break into cliffs, and 0 where they roll.
+fn cliff_country<'a>(field: &'a Builder, place: Place<'a>, landscape: &Landscape) -> Expr<'a> {
+    // Cubed, so that 0 and 100 percent are beyond all of the noise's range while its bulk lies in between.
+    let bias = ratio(landscape.cliff_percent as i32 - 50, 50);
+    let threshold = 2 * bias + 3 * mul(bias, mul(bias, bias));
+    (field.planar_noise(CLIFF_COUNTRY, turned(place, ratio(5, 4))) * (4 * ONE) + (threshold + ONE / 2))
+        .smoothstep()
+}
+
+fn crags_m(field: &Builder, roughness: i32) -> Expr<'_> {
+    let octaves = [(16, 16, ratio(14, 5)), (8, 8, ratio(8, 5)), (4, 4, ratio(4, 5))];
+    field.volume_noise(
+        CRAGS,
+        &octaves.map(|(across_m, upward_m, size_m)| (across_m, upward_m, mul(size_m, roughness))),
+    )
 }

@@ -37,7 +37,7 @@ pub struct Landscape {
     /// Height from the lowest valleys to the highest peaks in metres, 16 to 960. It is reduced where it would
     /// leave less than 40 m of air under the world's top.
     pub relief_m: u32,
-    /// Wavelength of the largest hills in metres, 128 to 4096.
+    /// Wavelength of the largest hills in metres, 128 to 2048.
     pub hill_spacing_m: u32,
     /// Height of one band of cliffs in metres, 8 to 128. It is reduced to a third of the relief.
     pub cliff_height_m: u32,
@@ -126,7 +126,7 @@ impl WorldSpec {
             ("size_m[2]", z_m, SIDE_M),
             ("levels", levels.into(), LEVELS),
             ("landscape.relief_m", relief_m, 16..=960),
-            ("landscape.hill_spacing_m", hill_spacing_m, 128..=4096),
+            ("landscape.hill_spacing_m", hill_spacing_m, 128..=2048),
             ("landscape.cliff_height_m", cliff_height_m, 8..=128),
             ("landscape.cliff_percent", cliff_percent, 0..=100),
             ("landscape.overhang_m", overhang_m, 0..=16),

@@ -15,7 +15,7 @@ use crate::density::Density;
 use crate::{Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
 
 /// Raise this with any change to the bytes that a spec bakes to, or to the file's layout.
-pub const GENERATOR_VERSION: u32 = 1;
+pub const GENERATOR_VERSION: u32 = 2;
 
 /// Is told how many steps are done, and of how many. Any thread may call it.
 pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
