@@ -1,7 +1,7 @@
 //! The recipe that turns a spec into a density field.
 //!
-//! Hills and ridges make a height map. In cliff country its slopes are pulled towards a staircase, whose risers
-//! 3D noise pushes in and out. Knolls and crags add the relief that coarse levels lose.
+//! Hills and ridges make a height map. In cliff country its slopes are pulled towards a staircase, whose
+//! risers 3D noise pushes in and out. Knolls and crags add the relief that coarse levels lose.
 
 use crate::density::{Builder, Density, Expr, ONE, mul, ratio};
 use crate::{HEADROOM_M, Landscape, WorldSpec};

@@ -39,13 +39,14 @@ pub struct Landscape {
     pub relief_m: u32,
     /// Wavelength of the largest hills in metres, 128 to 2048.
     pub hill_spacing_m: u32,
-    /// Height of one band of cliffs in metres, 8 to 128. It is reduced to a third of the relief.
+    /// Height from one band of cliffs to the next in metres, 8 to 128. It is reduced to a third of the
+    /// relief.
     pub cliff_height_m: u32,
     /// Roughly the share of the land whose slopes break into cliffs, 0 to 100.
     pub cliff_percent: u32,
     /// Roughly how far cliff faces bulge and recede in metres, 0 to 16.
     pub overhang_m: u32,
-    /// Strength of the relief finer than about 32 m, which coarse levels lose, 0 to 300.
+    /// Strength of the relief with wavelengths of 4 to 44 m, which coarse levels lose, 0 to 300.
     pub roughness_percent: u32,
 }
 

@@ -151,7 +151,8 @@ impl Mesher {
     }
 
     fn connect(&mut self) {
-        // Writing the usual triangles whether or not a cell has them avoids a branch that cannot be predicted.
+        // Writing the usual triangles whether or not a cell has them avoids a branch that cannot be
+        // predicted.
         const USUAL_INDICES: usize = 9;
         let indices = &mut self.mesh.indices;
         let total: usize =

@@ -8,12 +8,13 @@ use crate::CHUNK_CELLS;
 
 /// A sample of each child's vertices is enough for a mean.
 const POINTS_PER_CHILD: usize = 128;
-/// Distances are measured in 2^-10 of this many cells. Detail with no coarse surface nearby counts as this far.
+/// Distances are measured in 2^-10 of this many cells. Detail with no coarse surface nearby counts as this
+/// far.
 const LIMIT_CELLS: i32 = 2;
 const DISTANCE_BITS: u32 = 10;
 
-/// The root-mean-square distance, in position units of the chunk, from its children's vertices to its surface.
-/// Each child comes with its place in the chunk, 0 or 1 on each axis. The grid must cover them all.
+/// The root-mean-square distance, in position units of the chunk, from its children's vertices to its
+/// surface. Each child comes with its place in the chunk, 0 or 1 on each axis. The grid must cover them all.
 pub fn rms_deviation<'a>(grid: &Grid, children: impl Iterator<Item = (UVec3, &'a [Vertex])> + Clone) -> u32 {
     let (count, total) =
         children.clone().fold((0, 0), |(count, total), child| (count + 1, total + child.1.len()));

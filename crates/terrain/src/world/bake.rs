@@ -18,6 +18,9 @@ use crate::simd::Simd;
 use crate::{CHUNK_CELLS, ChunkKey, FACES, Grid, Mesh, Mesher, Octree, POSITION_UNITS_PER_CELL};
 use crate::{TooManyVertices, Vertex, WorldSpec, landscape};
 
+/// Stops a very rugged world before it exhausts memory, and keeps every offset within 32 bits.
+const MAX_TRIANGLES: u64 = 128_000_000;
+
 /// Choices that change the speed but never the result.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
@@ -64,7 +67,9 @@ struct Baker<'a> {
     density: &'a Density,
     method: Method,
     progress: &'a Progress<'a>,
-    columns_done: AtomicU64,
+    /// Locked while it is reported, so that reports come in order.
+    columns_done: Mutex<u64>,
+    triangles: AtomicU64,
     spare_scratch: Mutex<Vec<Scratch<'a>>>,
     finished: Mutex<Vec<Baked>>,
     tops: Mutex<Vec<tops::Tile>>,
@@ -78,7 +83,8 @@ pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Con
         density: &density,
         method,
         progress,
-        columns_done: AtomicU64::new(0),
+        columns_done: Mutex::default(),
+        triangles: AtomicU64::default(),
         spare_scratch: Mutex::default(),
         finished: Mutex::default(),
         tops: Mutex::new(vec![tops::Tile::default(); tops::tile_count(spec.size_m)]),
@@ -89,18 +95,18 @@ pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Con
     let mut baked = std::mem::take(&mut *lock(&baker.finished));
     baked.extend(roots.into_iter().map(|root| root.baked));
     let tops = std::mem::take(&mut *lock(&baker.tops));
-    pack(&baker.octree, baked, tops)
+    Ok(pack(&baker.octree, baked, tops))
 }
 
 impl Baker<'_> {
     /// Bakes the columns that stand on these chunks, and all finer ones within them.
-    fn bake_columns(&self, floors: Vec<ChunkKey>) -> Result<Vec<Child>, TooManyVertices> {
+    fn bake_columns(&self, floors: Vec<ChunkKey>) -> Result<Vec<Child>, WorldError> {
         let columns: Result<Vec<_>, _> =
             floors.into_par_iter().map(|floor| self.bake_column(floor)).collect();
         Ok(columns?.into_iter().flatten().collect())
     }
 
-    fn bake_column(&self, floor: ChunkKey) -> Result<Vec<Child>, TooManyVertices> {
+    fn bake_column(&self, floor: ChunkKey) -> Result<Vec<Child>, WorldError> {
         let is_floor = |key: &ChunkKey| key.position.y == 0 && self.octree.id(*key).is_some();
         let children = match floor.level {
             0 => Vec::new(),
@@ -116,10 +122,15 @@ impl Baker<'_> {
         lock(&self.spare_scratch).push(scratch);
         lock(&self.finished).extend(children.into_iter().map(|child| child.baked));
 
+        let triangles = stack.iter().map(|child| child.baked.mesh.indices.len() as u64 / 3).sum();
+        if self.triangles.fetch_add(triangles, Ordering::Relaxed) + triangles > MAX_TRIANGLES {
+            return Err(WorldError::TooMuchSurface);
+        }
         if floor.level == 0 {
             self.record_tops(floor.position.xz().as_uvec2(), &stack);
-            let done = self.columns_done.fetch_add(1, Ordering::Relaxed) + 1;
-            (self.progress)(done, tops::tile_count(self.size_m) as u64);
+            let mut done = lock(&self.columns_done);
+            *done += 1;
+            (self.progress)(*done, tops::tile_count(self.size_m) as u64);
         }
         Ok(stack)
     }
@@ -130,7 +141,7 @@ impl Baker<'_> {
         floor: ChunkKey,
         children: &[Child],
         Scratch { column, mesher }: &mut Scratch,
-    ) -> Result<Vec<Child>, TooManyVertices> {
+    ) -> Result<Vec<Child>, WorldError> {
         let corner_cells = floor.position.as_uvec3() * CHUNK_CELLS;
         let cells = (UVec3::from(self.size_m) >> floor.level) - corner_cells;
         column.move_to((corner_cells << floor.level).xz().as_ivec2(), 1 << floor.level);
@@ -235,14 +246,10 @@ fn bounds(key: ChunkKey, vertices: &[Vertex]) -> Option<[UVec3; 2]> {
 }
 
 /// Lays the meshes out in the order of their ids, whatever order they were finished in.
-fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<tops::Tile>) -> Result<Content, WorldError> {
+fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<tops::Tile>) -> Content {
     baked.sort_by_cached_key(|baked| octree.id(baked.key));
-    let total = |count: fn(&Mesh) -> usize| {
-        let total = baked.iter().map(|baked| count(&baked.mesh)).sum::<usize>();
-        u32::try_from(total).map(|_| total).map_err(|_| WorldError::TooMuchSurface)
-    };
-    let mut vertices = Vec::with_capacity(total(|mesh| mesh.vertices.len())?);
-    let mut indices = Vec::with_capacity(total(|mesh| mesh.indices.len())?);
+    let mut vertices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.vertices.len()).sum());
+    let mut indices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.indices.len()).sum());
     let mut baked = baked.into_iter().peekable();
     let chunks = (0..octree.chunk_count() as u32).map(|id| {
         let (chunk, mesh) = baked
@@ -254,5 +261,5 @@ fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<tops::Tile>) -> Result
         Chunk { first_vertex, vertex_count: mesh.vertices.len() as u32, first_index, ..chunk }
     });
     let chunks = chunks.collect();
-    Ok(Content { chunks, tops, vertices, indices })
+    Content { chunks, tops, vertices, indices }
 }

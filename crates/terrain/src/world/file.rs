@@ -73,8 +73,8 @@ pub fn write(world: &World, dir: &Path, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// `None` unless the file is whole and holds this spec's world. It is read rather than mapped, so that no frame
-/// can wait for the disk.
+/// `None` unless the file is whole and holds this spec's world. It is read rather than mapped, so that no
+/// frame can wait for the disk.
 pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
     let mut file = File::open(path).ok()?;
     let mut header = Header::zeroed();

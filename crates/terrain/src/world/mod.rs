@@ -3,6 +3,8 @@
 mod bake;
 mod chunk;
 mod file;
+#[cfg(test)]
+mod tests;
 mod tops;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +19,7 @@ use crate::{Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
 /// Raise this with any change to the bytes that a spec bakes to, or to the file's layout.
 pub const GENERATOR_VERSION: u32 = 2;
 
-/// Is told how many steps are done, and of how many. Any thread may call it.
+/// Is told how many steps are done, and of how many. Any thread may call it, but one at a time.
 pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
 
 #[derive(Debug, thiserror::Error)]

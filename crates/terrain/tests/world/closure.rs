@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use terragaze_terrain::{ChunkId, ChunkKey, FACES, Landscape, POSITION_UNITS_PER_CELL, World, WorldSpec};
 
-use crate::{WORLD, bake, spec, triangles};
+use crate::{WORLD, bake, corners, spec, triangles};
 
 /// The chunks that are replaced by their children.
 type Splits = HashSet<ChunkKey>;
@@ -108,7 +108,7 @@ fn a_cut_without_its_seams_is_open() {
 fn triangles_face_the_way_their_normals_point() {
     let (mut agreeing, mut total) = (0, 0);
     for [a, b, c] in WORLD.octree().ids(0).flat_map(|id| triangles(&WORLD, id, 0)) {
-        let facing = (b.units.as_vec3() - a.units.as_vec3()).cross(c.units.as_vec3() - a.units.as_vec3());
+        let facing = (b.position_m() - a.position_m()).cross(c.position_m() - a.position_m());
         agreeing += u32::from(facing.normalize().dot(a.vertex.normal()) > 0.8);
         total += 1;
     }
@@ -120,7 +120,7 @@ fn chunks_and_seams_agree_on_shared_vertices() {
     let octree = WORLD.octree();
     let normals_of = |level| {
         let mut normals = HashMap::new();
-        for corner in octree.ids(level).flat_map(|id| triangles(&WORLD, id, 0)).flatten() {
+        for corner in corners(&WORLD, level) {
             assert_eq!(*normals.entry(corner.units).or_insert(corner.vertex.normal), corner.vertex.normal);
         }
         normals

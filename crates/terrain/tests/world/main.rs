@@ -1,10 +1,14 @@
 //! Tests of baked worlds through the public interface.
 
+mod cache;
 mod closure;
+mod queries;
+mod shape;
+mod specs;
 
 use std::sync::LazyLock;
 
-use glam::UVec3;
+use glam::{UVec3, Vec3};
 use terragaze_terrain::{CHUNK_CELLS, ChunkId, POSITION_UNITS_PER_CELL, Vertex, World, WorldSpec};
 
 /// The default landscape, in a small world.
@@ -23,6 +27,17 @@ fn bake(spec: &WorldSpec) -> World {
 struct Corner {
     units: UVec3,
     vertex: Vertex,
+}
+
+impl Corner {
+    fn position_m(self) -> Vec3 {
+        self.units.as_vec3() / POSITION_UNITS_PER_CELL as f32
+    }
+}
+
+/// The corners of all bodies' triangles at one level.
+fn corners(world: &World, level: u8) -> impl Iterator<Item = Corner> {
+    world.octree().ids(level).flat_map(|id| triangles(world, id, 0)).flatten()
 }
 
 /// The triangles of a chunk's body (part 0) or of one of its seams (parts 1 to 6).
