@@ -1,1 +1,3 @@
 //! Benchmarks beside their peers.
+
+pub mod terrain;
