@@ -1,15 +1,20 @@
 //! Gaze samples, display geometry, eye movements and gaze files.
 
+mod classify;
 mod display;
+mod eyes;
 mod file;
 mod filter;
 mod label;
 mod sample;
+mod spike;
 mod synthetic;
+mod timing;
 
+pub use classify::{Classifier, PreparedGaze, PursuitEvidence, classify};
 pub use display::{Display, angle_between_deg};
 pub use file::{GazeFile, GazeFileError};
-pub use filter::{Estimate, FilterSettings, GazeFilter, GazeState};
+pub use filter::{Estimate, FilterSettings, GazeFilter, GazeState, LandingModel};
 pub use label::Label;
 pub use sample::{Eye, Sample};
 pub use synthetic::SyntheticGaze;

@@ -3,7 +3,8 @@
 
 use glam::Vec2;
 
-use super::{FilterSettings, elapsed_ms};
+use super::FilterSettings;
+use crate::timing::elapsed_ms;
 
 /// Gaze that never steadies is believed after this many times `lid_opening_ms`.
 const OPENING_PATIENCE: f32 = 4.0;

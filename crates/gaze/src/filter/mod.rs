@@ -1,7 +1,8 @@
 //! The online filter: raw samples in, the gaze point that drives level of detail out.
 
 mod blink;
-mod eyes;
+mod landing;
+mod pupil;
 mod saccade;
 mod settings;
 mod smoother;
@@ -9,9 +10,12 @@ mod smoother;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::eyes::EyeMerger;
+use crate::timing::elapsed_ms;
 use crate::{Display, Sample};
 use blink::BlinkHold;
-pub(crate) use eyes::EyeMerger;
+pub use landing::LandingModel;
+use pupil::PupilWatch;
 use saccade::SaccadeDetector;
 pub use settings::FilterSettings;
 use smoother::Smoother;
@@ -47,10 +51,12 @@ pub struct Estimate {
 pub struct GazeFilter {
     display: Display,
     silence_ms: f32,
+    pupils: [PupilWatch; 2],
     eyes: EyeMerger,
     detector: SaccadeDetector,
     smoother: Smoother,
     hold: BlinkHold,
+    landing: LandingModel,
     newest_us: Option<i64>,
     estimate: Estimate,
 }
@@ -60,10 +66,12 @@ impl GazeFilter {
         Self {
             display,
             silence_ms: settings.silence_ms,
+            pupils: Default::default(),
             eyes: EyeMerger::default(),
             detector: SaccadeDetector::new(settings),
             smoother: Smoother::new(settings),
             hold: BlinkHold::new(settings),
+            landing: LandingModel::default(),
             newest_us: None,
             estimate: Estimate {
                 position_px: display.centre_px(),
@@ -74,11 +82,19 @@ impl GazeFilter {
         }
     }
 
+    /// Predicts landing points with other constants than the fitted ones.
+    pub fn with_landing(self, landing: LandingModel) -> Self {
+        Self { landing, ..self }
+    }
+
     /// Takes the next sample. One stamped before its predecessor counts as simultaneous with it.
     pub fn push(&mut self, sample: &Sample) {
         let t_us = self.newest_us.map_or(sample.t_us, |newest_us| newest_us.max(sample.t_us));
         let step_ms = self.newest_us.replace(t_us).map_or(0.0, |before_us| elapsed_ms(before_us, t_us));
-        let Some(raw_px) = self.eyes.merge(sample, step_ms) else {
+        let [left, right] = &mut self.pupils;
+        let eyes_px =
+            [left.open_position_px(&sample.left, step_ms), right.open_position_px(&sample.right, step_ms)];
+        let Some(raw_px) = self.eyes.merge(eyes_px, step_ms) else {
             if self.estimate.state != GazeState::Absent {
                 let position_px = self.hold.lose(t_us).unwrap_or(self.estimate.position_px);
                 self.estimate = Estimate { position_px, ..self.held() };
@@ -106,7 +122,7 @@ impl GazeFilter {
             state: if flight.is_some() { GazeState::Saccade } else { GazeState::Fixation },
             sample_us: Some(sample.t_us),
             landing_px: flight
-                .and_then(|flight| self.display.position_px(ray_deg + flight.velocity_deg_per_s * 0.01)),
+                .and_then(|flight| self.display.position_px(self.landing.landing_deg(&flight, ray_deg))),
         };
     }
 
@@ -121,13 +137,4 @@ impl GazeFilter {
     fn held(&self) -> Estimate {
         Estimate { state: GazeState::Held, landing_px: None, ..self.estimate }
     }
-}
-
-fn elapsed_ms(from_us: i64, to_us: i64) -> f32 {
-    to_us.saturating_sub(from_us) as f32 / 1000.0
-}
-
-/// The share that a new value gets in a running average, whatever the sampling rate.
-fn blend_weight(step_ms: f32, memory_ms: f32) -> f32 {
-    if memory_ms > 0.0 { step_ms / (step_ms + memory_ms) } else { 1.0 }
 }

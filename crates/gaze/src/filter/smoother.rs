@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::{FilterSettings, blend_weight};
+use super::FilterSettings;
+use crate::timing::blend_weight;
 
 /// Time constant of the quick average that does the towing.
 const LEAD_MS: f32 = 12.0;
