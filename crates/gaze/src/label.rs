@@ -18,6 +18,9 @@ pub enum Label {
 }
 
 impl Label {
+    pub const ALL: [Self; 6] =
+        [Self::Fixation, Self::Saccade, Self::Pso, Self::Pursuit, Self::Blink, Self::Lost];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Fixation => "fixation",

@@ -6,6 +6,7 @@ mod eyes;
 mod file;
 mod filter;
 mod label;
+mod quality;
 mod sample;
 mod spike;
 mod synthetic;
@@ -13,8 +14,9 @@ mod timing;
 
 pub use classify::{Classifier, PreparedGaze, PursuitEvidence, classify};
 pub use display::{Display, angle_between_deg};
-pub use file::{GazeFile, GazeFileError};
+pub use file::{Eyes, Format, GazeFile, GazeFileError, GazeInfo, Geometry, Origin, Target, TargetQuality};
 pub use filter::{Estimate, FilterSettings, GazeFilter, GazeState, LandingModel};
 pub use label::Label;
+pub use quality::Quality;
 pub use sample::{Eye, Sample};
 pub use synthetic::SyntheticGaze;

@@ -19,6 +19,8 @@ const DRIFT_REACH: usize = 12;
 const PATH_REACH: usize = 30;
 const NEAR_CONTEXT: usize = 15;
 const FAR_CONTEXT: usize = 75;
+/// Trackers filter their output, so noise does not average out: it can shift gaze by this many usual steps.
+const NOISE_STEPS: f32 = 2.5;
 
 struct Bin {
     points: Range<usize>,
@@ -56,7 +58,7 @@ fn push_bins(trace: &Trace, interval: Range<usize>, bins: &mut Vec<Bin>) {
     let (width, reach) = (trace.count(BIN_MS).max(1), trace.count(BIN_MS * DRIFT_REACH as f32));
     let points = Sums::new(trace.points_deg[interval.clone()].iter().copied());
     let period_s = trace.period_ms / 1000.0;
-    let step_deg = trace.noise_deg_per_s(interval.start) * period_s;
+    let noise_deg = NOISE_STEPS * trace.noise_deg_per_s(interval.start) * period_s;
     let first = bins.len();
     for start in interval.clone().step_by(width) {
         let end = (start + width).min(interval.end);
@@ -64,8 +66,7 @@ fn push_bins(trace: &Trace, interval: Range<usize>, bins: &mut Vec<Bin>) {
         let half = window.len().div_ceil(2);
         let shift_deg =
             points.mean(window.end - half..window.end) - points.mean(window.start..window.start + half);
-        // Noise alone shifts the two halves apart; twice its expected square is taken off.
-        let signal_share = 1.0 - 3.0 * step_deg * step_deg / half as f32 / shift_deg.length_squared();
+        let signal_share = 1.0 - noise_deg * noise_deg / shift_deg.length_squared();
         let apart_s = (window.len() - half).max(1) as f32 * period_s;
         let drift_deg_per_s = shift_deg * (signal_share.max(0.0).sqrt() / apart_s);
         bins.push(Bin { points: start..end, drift_deg_per_s, path_deg: 0.0, path_s: 0.0 });

@@ -1,78 +1,140 @@
-//! Gaze recordings on disk.
+//! Gaze recordings on disk. The format is told from the contents, not from the name.
 
+mod contents;
+mod dialect;
+mod error;
+mod eyelink;
+mod geometry;
+mod header;
+mod number;
+mod report;
+mod table;
+
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use glam::Vec2;
-use serde::Deserialize;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use glam::UVec2;
 
-use crate::{Display, Eye, Sample};
+use crate::timing::median_interval_us;
+use crate::{Display, Sample};
+use contents::Contents;
+pub use contents::{Eyes, Format, Target};
+pub use error::GazeFileError;
+use error::{Fault, is_line_end};
+pub use geometry::Geometry;
+use header::Header;
+pub use report::{GazeInfo, TargetQuality};
 
-/// Why a file could not be read.
-#[derive(Debug, thiserror::Error)]
-#[error("{}{}: {cause}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
-pub struct GazeFileError {
-    pub path: PathBuf,
-    pub line: Option<u64>,
-    pub cause: String,
+const UNKNOWN_FORMAT: &str = "it is neither an EyeLink .asc file nor a Tobii, Gazepoint or plain gaze table; \
+                              a plain table needs a header such as t_ms,x_px,y_px";
+
+/// Where a file's pixel positions count from. y is down in both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    TopLeft,
+    Centre,
 }
 
 /// A recording, read whole.
 #[derive(Clone, Debug)]
 pub struct GazeFile {
-    /// Ascending in `t_us`, from 0, in the pixels of the file's own screen.
+    pub path: PathBuf,
+    pub format: Format,
+    pub eyes: Eyes,
+    /// Never empty. `t_us` ascends from 0, and `device_us` is the file's own stamp. Positions are in pixels
+    /// from the top left of the file's own screen.
     pub samples: Vec<Sample>,
+    pub targets: Vec<Target>,
+    /// Each part is as given, else as the file states, else from a `geometry.json` beside it. A file in
+    /// fractions of an unknown screen gets the pixels of [`Display::NOMINAL`].
+    pub geometry: Geometry,
+    /// `geometry`, if all of it is known.
     pub display: Option<Display>,
+    declared_rate_hz: Option<f64>,
 }
 
 impl GazeFile {
     pub fn read(path: &Path, geometry: Option<Display>) -> Result<Self, GazeFileError> {
-        let error = |line, cause: String| GazeFileError { path: path.to_owned(), line, cause };
-        let mut text = String::new();
-        std::fs::File::open(path)
-            .and_then(|file| encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut text))
-            .map_err(|cause| error(None, cause.to_string()))?;
-        let mut reader = csv::Reader::from_reader(text.as_bytes());
-        let mut samples = Vec::new();
-        let mut start_ms = None;
-        for row in reader.deserialize() {
-            let Row { t_ms, x_px, y_px } =
-                row.map_err(|cause| error(cause.position().map(csv::Position::line), cause.to_string()))?;
-            let t_us = ((t_ms - *start_ms.get_or_insert(t_ms)) * 1000.0).round() as i64;
-            let eye = Eye::at(x_px.zip(y_px).map(Vec2::from));
-            samples.push(Sample { t_us, device_us: None, arrival_us: t_us, left: eye, right: eye });
-        }
-        if samples.is_empty() {
-            return Err(error(None, "it holds no gaze samples".into()));
-        }
-        let sibling = || {
-            let text = std::fs::read(path.with_file_name("geometry.json")).ok()?;
-            let stated: Sibling = serde_json::from_slice(&text).ok()?;
-            let size_mm = stated.screen_m.map(|m| m * 1000.0);
-            Some(Display { size_px: stated.screen_px, size_mm, distance_mm: stated.distance_m * 1000.0 })
-        };
-        Ok(Self { samples, display: geometry.or_else(sibling) })
+        Self::read_with(path, geometry.map(Geometry::from).unwrap_or_default(), Origin::TopLeft)
     }
 
-    /// The inverse of the median interval.
+    pub fn read_with(path: &Path, given: Geometry, origin: Origin) -> Result<Self, GazeFileError> {
+        let refuse = |cause| GazeFileError::new(path, cause);
+        let text = read_text(path)?;
+        let contents = parse(&text).map_err(|fault| fault.locate(path, &text))?;
+        let mut contents = contents.ok_or_else(|| refuse(UNKNOWN_FORMAT))?;
+        if contents.samples.is_empty() {
+            return Err(refuse("it holds no gaze samples"));
+        }
+
+        let mut geometry =
+            given.or(Geometry { size_px: contents.size_px, ..Geometry::default() }).checked(path)?;
+        if geometry.complete().is_err() {
+            geometry = geometry.or(Geometry::beside(path)?);
+        }
+        if contents.in_fractions {
+            if origin == Origin::Centre {
+                return Err(refuse("its format counts from the top left of the screen; leave out --origin"));
+            }
+            let size_px = UVec2::from(*geometry.size_px.get_or_insert(Display::NOMINAL.size_px)).as_vec2();
+            contents.transform(|fraction| fraction * size_px);
+        } else if origin == Origin::Centre {
+            let size_px = geometry.size_px.ok_or_else(|| refuse("--origin centre needs --screen-px WxH"))?;
+            contents.transform(|offset_px| offset_px + UVec2::from(size_px).as_vec2() / 2.0);
+        }
+        let Contents { format, eyes, samples, targets, declared_rate_hz, .. } = contents;
+        let display = geometry.complete().ok();
+        Ok(Self {
+            path: path.to_owned(),
+            format,
+            eyes,
+            samples,
+            targets,
+            geometry,
+            display,
+            declared_rate_hz,
+        })
+    }
+
+    /// The rate that the file declares, else the inverse of the median interval; 0 for a single moment.
     pub fn rate_hz(&self) -> f64 {
-        let mut steps_us: Vec<i64> =
-            self.samples.windows(2).map(|pair| pair[1].t_us - pair[0].t_us).collect();
-        steps_us.sort_unstable();
-        steps_us.get(steps_us.len() / 2).map_or(0.0, |&step_us| 1e6 / step_us as f64)
+        // Stamps that are too coarse for the rate repeat, and only longer runs of them tell it.
+        let repeats = self.samples.windows(2).filter(|pair| pair[0].t_us == pair[1].t_us).count();
+        let span = if repeats * 20 > self.samples.len() { 120 } else { 1 };
+        let measured_hz = || Some(1e6 / median_interval_us(&self.samples, span)?);
+        self.declared_rate_hz.or_else(measured_hz).unwrap_or(0.0)
     }
 }
 
-#[derive(Deserialize)]
-struct Row {
-    t_ms: f64,
-    x_px: Option<f32>,
-    y_px: Option<f32>,
+fn read_text(path: &Path) -> Result<Vec<u8>, GazeFileError> {
+    let read = || {
+        let file = File::open(path)?;
+        let mut text = Vec::new();
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file)
+            .read_to_end(&mut text)?;
+        Ok(text)
+    };
+    read().map_err(|cause: std::io::Error| GazeFileError::new(path, cause))
 }
 
-#[derive(Deserialize)]
-struct Sibling {
-    screen_px: [u32; 2],
-    screen_m: [f32; 2],
-    distance_m: f32,
+fn parse(text: &[u8]) -> Result<Option<Contents>, Fault> {
+    match Header::find(text)? {
+        Some(header) => table::read(text, &header).map(Some),
+        None => eyelink::read(text),
+    }
+}
+
+/// The lines that are not empty, each with its offset.
+fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let with_offset = |next: &mut usize, line: &'_ [u8]| std::mem::replace(next, *next + line.len() + 1);
+    let lines = text.split(|&byte| is_line_end(byte));
+    lines
+        .scan(0, move |next, line| Some((with_offset(next, line), line)))
+        .filter(|(_, line)| !line.is_empty())
 }

@@ -125,3 +125,56 @@ fn impossible_settings_are_named() {
         assert_eq!(settings.validate().unwrap_err().0, "smoothing_ms");
     }
 }
+
+#[test]
+fn flags_saccades_within_10_ms_on_fast_trackers_and_nothing_else() {
+    for rate_hz in [500.0, 1200.0, 2000.0] {
+        let run = filtered(rate_hz, 0.02);
+        let (mut delays_ms, mut false_alarms) = (Vec::new(), 0);
+        for event in run.chunk_by(|a, b| a.0.label == b.0.label) {
+            let elapsed_ms =
+                |(truth, _): &(Truth, _)| (truth.sample.t_us - event[0].0.sample.t_us) as f32 / 1000.0;
+            let flagged = event.iter().filter(|(_, estimate)| estimate.state == GazeState::Saccade);
+            let mut flagged_ms = flagged.map(elapsed_ms);
+            match event[0].0.label {
+                Label::Saccade => delays_ms.push(flagged_ms.next().unwrap_or(f32::INFINITY)),
+                Label::Blink => {}
+                _ => false_alarms += flagged_ms.filter(|&since_ms| since_ms > 10.0).count(),
+            }
+        }
+        assert!(quantile(delays_ms.clone(), 0.5) <= 10.0, "{rate_hz} Hz");
+        assert!(quantile(delays_ms, 0.95) <= 13.0, "{rate_hz} Hz");
+        assert_eq!(false_alarms, 0, "{rate_hz} Hz");
+    }
+}
+
+#[test]
+fn the_predicted_landing_is_nearer_than_the_last_sample() {
+    let (mut predicted_deg, mut held_deg) = (0.0, 0.0);
+    let run = filtered(1000.0, 0.05);
+    for saccade in
+        run.chunk_by(|a, b| a.0.label == b.0.label).filter(|event| event[0].0.label == Label::Saccade)
+    {
+        let end_px = saccade.last().unwrap().0.position_px.unwrap();
+        for (_, estimate) in saccade {
+            assert_eq!(estimate.landing_px.is_some(), estimate.state == GazeState::Saccade);
+            let Some(landing_px) = estimate.landing_px else { continue };
+            predicted_deg += DISPLAY.angle_deg(landing_px, end_px);
+            held_deg += DISPLAY.angle_deg(estimate.position_px, end_px);
+        }
+    }
+    assert!(predicted_deg < 0.8 * held_deg, "{predicted_deg} against {held_deg}");
+}
+
+#[test]
+fn a_spike_is_no_saccade_and_a_shrinking_pupil_is_a_blink() {
+    let mut filter = filter();
+    for step in 0..100 {
+        let position_px = Some(Vec2::splat(if step == 50 { 560.0 } else { 500.0 }));
+        let eye = Eye { position_px, pupil_mm: Some(if step < 95 { 4.0 } else { 2.5 }), distance_mm: None };
+        filter.push(&Sample { t_us: step * 2000, left: eye, right: eye, ..Sample::default() });
+        let estimate = filter.estimate(step * 2000);
+        assert_eq!(estimate.state, if step < 95 { GazeState::Fixation } else { GazeState::Held });
+        assert!(DISPLAY.angle_deg(estimate.position_px, Vec2::splat(500.0)) < 0.2);
+    }
+}

@@ -1,9 +1,13 @@
 //! Tests of the crate's public interface, as one target so that they link once.
 
+mod classify;
+mod files;
 mod filter;
+mod quality;
+mod reference;
 mod synthetic;
 
-use terragaze_gaze::{Display, Label, Sample, SyntheticGaze};
+use terragaze_gaze::{Display, GazeFile, GazeFileError, Geometry, Label, Origin, Sample, SyntheticGaze};
 
 const DISPLAY: Display = Display::NOMINAL;
 
@@ -22,6 +26,24 @@ fn simulate(seed: u64, rate_hz: f32, noise_deg: f32, seconds: f32) -> Vec<Truth>
         Truth { sample: samples[index], label: gaze.label(), position_px: gaze.true_position_px() }
     };
     (0..(seconds * rate_hz) as usize).map(&mut truth).collect()
+}
+
+/// Reads bytes as a gaze file.
+fn read(bytes: impl AsRef<[u8]>, given: Geometry, origin: Origin) -> Result<GazeFile, GazeFileError> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("gaze.txt");
+    std::fs::write(&path, bytes).unwrap();
+    GazeFile::read_with(&path, given, origin)
+}
+
+/// Cohen's kappa of one class against all the rest.
+fn kappa(pairs: &[(Label, Label)], class: Label) -> f64 {
+    let share = |test: fn(bool, bool) -> bool| {
+        pairs.iter().filter(|pair| test(pair.0 == class, pair.1 == class)).count() as f64 / pairs.len() as f64
+    };
+    let (ours, theirs) = (share(|a, _| a), share(|_, b| b));
+    let chance = ours * theirs + (1.0 - ours) * (1.0 - theirs);
+    (share(|a, b| a == b) - chance) / (1.0 - chance)
 }
 
 fn quantile(mut values: Vec<f32>, share: f32) -> f32 {

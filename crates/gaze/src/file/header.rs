@@ -1,0 +1,141 @@
+//! Finds a table's header row, its delimiter and the columns that matter.
+
+use super::dialect::{DIALECTS, Dialect, simplify};
+use super::error::Fault;
+use super::{Eyes, lines};
+
+const DELIMITERS: [u8; 4] = *b"\t,;|";
+/// Titles and notes may take this many lines above the header.
+const PREAMBLE_LINES: usize = 100;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct GazeColumns {
+    pub x: usize,
+    pub y: usize,
+    pub validity: Option<usize>,
+}
+
+pub(super) struct EyeColumns {
+    pub gaze: Option<GazeColumns>,
+    pub pupil_mm: Option<usize>,
+    pub pupil_validity: Option<usize>,
+    pub distance_mm: Option<usize>,
+}
+
+pub(super) struct Header {
+    pub dialect: &'static Dialect,
+    pub delimiter: u8,
+    /// Where the header's own line starts, and where the rows do.
+    pub offset: usize,
+    pub rows_offset: usize,
+    /// As written, without unnamed columns at the end.
+    pub names: Vec<String>,
+    pub time: usize,
+    pub time_unit_us: Option<f64>,
+    pub eyes: Eyes,
+    pub eye_columns: [EyeColumns; 2],
+    /// Id, x and y of a validation target.
+    pub target: Option<[usize; 3]>,
+    pub screen_px: Option<[usize; 2]>,
+    /// Pro Lab mixes rows of other sensors and of events with those of gaze.
+    pub sensor: Option<usize>,
+    pub event: Option<usize>,
+}
+
+pub(super) fn csv_reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
+}
+
+impl Header {
+    /// `None` if no line near the top names a time and a gaze position.
+    pub fn find(text: &[u8]) -> Result<Option<Self>, Fault> {
+        for (offset, line) in lines(text).take(PREAMBLE_LINES) {
+            for delimiter in DELIMITERS.into_iter().filter(|delimiter| line.contains(delimiter)) {
+                let Some(Ok(cells)) = csv_reader(line, delimiter).into_byte_records().next() else {
+                    continue;
+                };
+                let mut names: Vec<String> =
+                    cells.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
+                while names.pop_if(|name| name.is_empty()).is_some() {}
+                for dialect in &DIALECTS {
+                    if let Some(header) = Self::of_dialect(dialect, delimiter, offset, line, &names)? {
+                        return Ok(Some(header));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn of_dialect(
+        dialect: &'static Dialect,
+        delimiter: u8,
+        offset: usize,
+        line: &[u8],
+        names: &[String],
+    ) -> Result<Option<Self>, Fault> {
+        let simple: Vec<String> = names.iter().map(|name| simplify(name)).collect();
+        let repeated = std::cell::Cell::new(None);
+        let find = |wanted: &str| {
+            let column = simple.iter().position(|name| name == wanted && !name.is_empty())?;
+            if simple[column + 1..].contains(&simple[column]) {
+                repeated.set(Some(column));
+            }
+            Some(column)
+        };
+        let first =
+            |patterns: &[&str], side| patterns.iter().find_map(|pattern| find(&pattern.replace('*', side)));
+        let gaze_in = |[x, y, validity]: [&str; 3]| {
+            let columns = dialect.sides.map(|side| {
+                Some(GazeColumns {
+                    x: first(&[x], side)?,
+                    y: first(&[y], side)?,
+                    validity: first(&[validity], side),
+                })
+            });
+            let eyes = Eyes::of(columns[0].is_some(), columns[1].is_some())?;
+            Some((if x.contains('*') { eyes } else { Eyes::Combined }, columns))
+        };
+        let time = dialect.time.iter().find_map(|&(name, unit_us)| Some((find(name)?, unit_us)));
+        let (Some((time, time_unit_us)), Some((eyes, gaze))) =
+            (time, dialect.gaze.iter().copied().find_map(gaze_in))
+        else {
+            return Ok(None);
+        };
+        let target = || {
+            Some([
+                find("targetid")?,
+                first(&["tarx", "targetx", "targetxpx"], "")?,
+                first(&["tary", "targety", "targetypx"], "")?,
+            ])
+        };
+        let resolution = |side| first(&["recordingresolution*px", "recordingresolution*"], side);
+        let in_pro_lab = |name| find(name).filter(|_| dialect.format == super::Format::TobiiProLab);
+        let header = Self {
+            dialect,
+            delimiter,
+            offset,
+            rows_offset: offset + line.len(),
+            names: names.to_vec(),
+            time,
+            time_unit_us,
+            eyes,
+            eye_columns: [0, 1].map(|eye| EyeColumns {
+                gaze: gaze[eye],
+                pupil_mm: first(dialect.pupil_mm, dialect.sides[eye]),
+                pupil_validity: first(dialect.pupil_validity, dialect.sides[eye]),
+                distance_mm: first(dialect.distance_mm, dialect.sides[eye]),
+            }),
+            target: target(),
+            screen_px: resolution("width").zip(resolution("height")).map(Into::into),
+            sensor: in_pro_lab("sensor"),
+            event: in_pro_lab("event"),
+        };
+        match repeated.get() {
+            Some(column) => {
+                Err(Fault { offset, cause: format!("two columns are named {:?}; remove one", names[column]) })
+            }
+            None => Ok(Some(header)),
+        }
+    }
+}
