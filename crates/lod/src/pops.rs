@@ -1,0 +1,68 @@
+//! The changes on screen between two cuts.
+
+use glam::{Vec2, Vec3};
+use terragaze_terrain::ChunkId;
+
+use crate::{Bounds, Cut, Tree, View};
+
+/// A region that was drawn at one level in the last frame and is drawn at another in this one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pop {
+    /// The region is those children of this chunk that the finer of the two cuts draws.
+    pub chunk: ChunkId,
+    pub from_level: u8,
+    pub to_level: u8,
+    /// Centre and extent of the region's outline on screen.
+    pub centre_px: Vec2,
+    pub extent_px: Vec2,
+    /// From the eye to the region's centre.
+    pub distance_m: f32,
+    /// The outline's diagonal.
+    pub size_deg: f32,
+    /// The angle that the surface's typical movement subtends at that distance.
+    pub displacement_deg: f32,
+    /// From the line of sight to the region's nearest point; `None` while gaze is unknown.
+    pub eccentricity_deg: Option<f32>,
+}
+
+/// The pops that are on screen. Their regions do not overlap, however many levels changed at once.
+pub fn list_pops<'a>(
+    tree: &'a Tree,
+    before: &'a Cut,
+    after: &'a Cut,
+    view: &'a View,
+    gaze_ray: Option<Vec3>,
+) -> impl Iterator<Item = Pop> + 'a {
+    let eye_m = view.pose.position_m;
+    after.toggled_from(before).filter_map(move |chunk| {
+        let refined = after.is_split(chunk);
+        let (finer, coarser) = if refined { (after, before) } else { (before, after) };
+        let drawn_children = tree.links(chunk).children.iter().filter(|&&child| !finer.is_split(child));
+        let region = drawn_children
+            .map(|&child| tree.node(child).bounds)
+            .filter(|bounds| view.may_show(bounds))
+            .reduce(Bounds::union)?;
+        let (top_left_px, bottom_right_px) = view.outline_px(&region)?;
+
+        // Climb to the chunk that the coarser cut draws here. The levels' errors are taken as independent.
+        let chain = std::iter::successors(Some(chunk), |&id| tree.links(id).parent)
+            .take_while(|&id| !coarser.is_split(id));
+        let (coarse_level, error2_m2) = chain.fold((0, 0.0), |(_, error2_m2), id| {
+            let error_m = tree.links(id).error_m;
+            (tree.node(id).level, error2_m2 + error_m * error_m)
+        });
+        let fine_level = tree.node(chunk).level - 1;
+        let distance_m = region.centre_m().distance(eye_m);
+        Some(Pop {
+            chunk,
+            from_level: if refined { coarse_level } else { fine_level },
+            to_level: if refined { fine_level } else { coarse_level },
+            centre_px: (top_left_px + bottom_right_px) / 2.0,
+            extent_px: bottom_right_px - top_left_px,
+            distance_m,
+            size_deg: view.display.angle_deg(top_left_px, bottom_right_px),
+            displacement_deg: libm::atan2f(f32::sqrt(error2_m2), distance_m).to_degrees(),
+            eccentricity_deg: gaze_ray.map(|ray| region.eccentricity_deg(eye_m, ray)),
+        })
+    })
+}

@@ -1,0 +1,88 @@
+//! Chooses each frame's cut.
+
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use terragaze_terrain::ChunkId;
+
+use crate::{Bounds, Cut, Scheme, Tree};
+
+/// Settings that hold for every scheme alike.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ViewSettings {
+    /// Fog hides the terrain completely at this distance.
+    pub distance_m: f32,
+    /// Terrain this near the camera has full detail whatever the scheme, so that it cannot swallow the camera.
+    pub guard_radius_m: f32,
+    /// A split chunk merges only once the allowed cell exceeds its own by this share.
+    pub hysteresis: f32,
+}
+
+impl Default for ViewSettings {
+    fn default() -> Self {
+        Self { distance_m: 900.0, guard_radius_m: 8.0, hysteresis: 0.25 }
+    }
+}
+
+/// The cuts of the current frame and of the one before. Updating never allocates.
+pub struct Selector {
+    settings: ViewSettings,
+    /// What the scheme asked for.
+    pub requested: Cut,
+    /// What is drawn: the request, the guard, and the balancing of both.
+    pub delivered: Cut,
+    pub previous_requested: Cut,
+    pub previous_delivered: Cut,
+}
+
+impl Selector {
+    pub fn new(tree: &Tree, settings: ViewSettings) -> Self {
+        let [requested, delivered, previous_requested, previous_delivered] =
+            [(); 4].map(|()| Cut::roots(tree));
+        Self { settings, requested, delivered, previous_requested, previous_delivered }
+    }
+
+    /// Forgets the last frame, so that hysteresis carries nothing from one clip into the next.
+    pub fn reset(&mut self) {
+        self.requested.clear();
+        self.delivered.clear();
+    }
+
+    pub fn update(&mut self, tree: &Tree, scheme: &Scheme, eye_m: Vec3, gaze_ray: Vec3) {
+        std::mem::swap(&mut self.requested, &mut self.previous_requested);
+        std::mem::swap(&mut self.delivered, &mut self.previous_delivered);
+
+        self.requested.clear();
+        split_where(tree, tree.roots(), &mut self.requested, &|id, level, bounds| {
+            let allowed_m = scheme
+                .allowed_cell_m(|| bounds.distance_m(eye_m), || bounds.eccentricity_deg(eye_m, gaze_ray));
+            let reluctance =
+                if self.previous_requested.is_split(id) { self.settings.hysteresis } else { 0.0 };
+            (1u32 << level) as f32 * (1.0 + reluctance) > allowed_m
+        });
+
+        self.delivered.copy_from(&self.requested);
+        split_where(tree, tree.roots(), &mut self.delivered, &|_, _, bounds| {
+            bounds.distance_m(eye_m) < self.settings.guard_radius_m
+        });
+        self.delivered.balance(tree);
+    }
+}
+
+fn split_where(
+    tree: &Tree,
+    ids: &[ChunkId],
+    cut: &mut Cut,
+    too_coarse: &impl Fn(ChunkId, u8, &Bounds) -> bool,
+) {
+    for &id in ids {
+        let node = tree.node(id);
+        if node.level > 0 && too_coarse(id, node.level, &node.bounds) {
+            cut.split(id);
+            if node.level > 1 {
+                split_where(tree, &tree.links(id).children, cut, too_coarse);
+            }
+        }
+    }
+}
