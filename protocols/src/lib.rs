@@ -1,1 +1,22 @@
-//! Study protocols: types, checks and counterbalancing.
+//! Study protocols: types, checks and counterbalancing, and the ready studies.
+
+mod check;
+mod json;
+mod key;
+mod lab;
+mod orders;
+mod protocol;
+mod ready;
+mod schedule;
+mod step;
+mod warnings;
+
+pub use check::{Problem, is_plain_name};
+pub use json::FileError;
+pub use key::Key;
+pub use lab::LabProfile;
+pub use orders::williams_orders;
+pub use protocol::{Condition, GazeSettings, Keys, PROTOCOL_FILE, Protocol, SCHEMA_FILE, Texts};
+pub use ready::{READY_STUDIES, ready_study};
+pub use schedule::{Clip, Item, Schedule, Task, Trial};
+pub use step::{Scale, Step};

@@ -1,0 +1,168 @@
+//! The protocol file: a study's whole design.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use terragaze_gaze::FilterSettings;
+use terragaze_lod::{Scheme, ViewSettings};
+use terragaze_scene::{PathSpec, RoamSettings};
+use terragaze_terrain::WorldSpec;
+
+use crate::{FileError, Key, Step, json};
+
+pub const PROTOCOL_FILE: &str = "protocol.json";
+pub const SCHEMA_FILE: &str = "protocol.schema.json";
+
+/// A terragaze study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Protocol {
+    /// Lets an editor complete and check this file. No part of the design.
+    #[serde(rename = "$schema", default, skip_serializing)]
+    #[schemars(!skip_serializing)]
+    pub schema: Option<String>,
+    /// Heads the report.
+    pub title: String,
+    /// Shuffles the trials, and picks the stretch of a path that each shows.
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default)]
+    pub world: WorldSpec,
+    #[serde(default)]
+    pub view: ViewSettings,
+    #[serde(default)]
+    pub gaze: GazeSettings,
+    pub conditions: Vec<Condition>,
+    pub paths: Vec<PathSpec>,
+    #[serde(default)]
+    pub roam: RoamSettings,
+    #[serde(default)]
+    pub keys: Keys,
+    #[serde(default)]
+    pub texts: Texts,
+    /// A fixation cross shows for this long before every clip.
+    #[serde(default = "default_blank_s")]
+    pub blank_s: f64,
+    /// A key press counts towards a pop if it follows within this span, in seconds.
+    #[serde(default = "default_response_window_s")]
+    pub response_window_s: [f64; 2],
+    /// The analysis ignores changes that move the surface by less than this.
+    #[serde(default = "default_pop_floor_deg")]
+    pub pop_floor_deg: f64,
+    /// What happens in a session, in order.
+    pub steps: Vec<Step>,
+}
+
+fn default_blank_s() -> f64 {
+    0.75
+}
+
+fn default_response_window_s() -> [f64; 2] {
+    [0.2, 1.0]
+}
+
+fn default_pop_floor_deg() -> f64 {
+    0.05
+}
+
+/// A scheme with its constants, under a name that participants never see.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    pub name: String,
+    pub scheme: Scheme,
+}
+
+/// How gaze is treated before it reaches a scheme.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GazeSettings {
+    pub filter: FilterSettings,
+}
+
+/// The response keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    /// Reports a pop.
+    pub pop: Key,
+    pub same: Key,
+    pub different: Key,
+    /// Leaves a message, and confirms a rating.
+    pub next: Key,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self { pop: Key::Space, same: Key::F, different: Key::J, next: Key::Enter }
+    }
+}
+
+/// Prompts. Here and in every step's text, {pop}, {same}, {different} and {next} stand for the keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Texts {
+    /// Under a message.
+    pub next: String,
+    /// Under a rating scale.
+    pub rate: String,
+    /// After a pair of clips.
+    pub same_different: String,
+    /// Under that question.
+    pub same_different_keys: String,
+    /// In a break.
+    pub rest: String,
+    /// Before a spoiled trial is repeated.
+    pub again: String,
+    /// After Escape.
+    pub quit: String,
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Self {
+            next: "Press {next} to continue".into(),
+            rate: "Choose with the number or arrow keys, then press {next}".into(),
+            same_different: "Was the landscape drawn in the same way both times?".into(),
+            same_different_keys: "{same}: same          {different}: different".into(),
+            rest: "Take a short break and rest your eyes.".into(),
+            again: "That was interrupted, so it will start again.".into(),
+            quit: "End the session now?\n\nY: end it          N: go on".into(),
+        }
+    }
+}
+
+impl Protocol {
+    /// Reads and checks the protocol of a study folder.
+    pub fn load(study: &Path) -> Result<Self, FileError> {
+        json::read_checked(&study.join(PROTOCOL_FILE), Self::problems)
+    }
+
+    /// Of the design with its defaults filled in, so that layout and key order do not count.
+    pub fn hash(&self) -> String {
+        blake3::hash(&serde_json::to_vec(self).expect("a protocol is plain data")).to_string()
+    }
+
+    pub fn json_schema() -> String {
+        serde_json::to_string_pretty(&schemars::schema_for!(Self)).expect("a schema is plain data") + "\n"
+    }
+
+    pub fn condition(&self, name: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.name == name)
+    }
+
+    /// The text as participants read it, with the keys' names filled in.
+    pub fn fill_keys(&self, text: &str) -> String {
+        self.keys
+            .named()
+            .iter()
+            .fold(text.into(), |text, (name, key)| text.replace(&format!("{{{name}}}"), &key.label()))
+    }
+}
+
+impl Keys {
+    pub(crate) fn named(&self) -> [(&'static str, Key); 4] {
+        [("pop", self.pop), ("same", self.same), ("different", self.different), ("next", self.next)]
+    }
+}

@@ -1,0 +1,11 @@
+//! The studies that come with the program.
+
+/// Each study's name and its protocol file. The first is the default.
+pub const READY_STUDIES: [(&str, &str); 2] = [
+    ("terrain-lod", include_str!("../studies/terrain-lod.json")),
+    ("quick", include_str!("../studies/quick.json")),
+];
+
+pub fn ready_study(name: &str) -> Option<&'static str> {
+    READY_STUDIES.iter().find(|(known, _)| *known == name).map(|(_, protocol)| *protocol)
+}

@@ -1,0 +1,82 @@
+//! What a person sees when a file is wrong.
+
+use terragaze_protocols::{LabProfile, PROTOCOL_FILE, Protocol, ready_study};
+
+fn load(bytes: &[u8]) -> Result<Protocol, String> {
+    let study = tempfile::tempdir().unwrap();
+    std::fs::write(study.path().join(PROTOCOL_FILE), bytes).unwrap();
+    Protocol::load(study.path()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn mistakes_are_refused_with_their_place_and_a_suggestion() {
+    let cases = [
+        ("\"hysteresis\"", "\"hysterisis\"", "view.hysterisis (line 6", "did you mean `hysteresis`?"),
+        ("\"each_condition\"", "\"each_conditon\"", "steps[1]", "did you mean `each_condition`?"),
+        (
+            "\"duration_s\": 6",
+            "\"duration\": 6",
+            "steps[1].each_condition[1].flight",
+            "did you mean `duration_s`?",
+        ),
+        (
+            "\"duration_s\": 6",
+            "\"duration_s\": -6",
+            "steps[1].each_condition[1].flight.duration_s",
+            "from 0.5 to 3600",
+        ),
+        ("\"duration_s\": 6", "\"duration_s\": \"6\"", "flight.duration_s", "expected a number"),
+        ("\"cell_deg\": 0.9", "\"cell_deg\": 0", "conditions[0].scheme.distance.cell_deg", "from 0.001"),
+        ("[\"distance\", \"gaze\"]", "[\"distance\", \"Gase\"]", "contrasts[0][1]", "did you mean `gaze`?"),
+        ("[\"hybrid\", \"reference\"]", "[\"gaze\", \"distance\"]", "contrasts[1]", "listed already"),
+        ("\"name\": \"gaze\"", "\"name\": \"=gaze\"", "conditions[1].name", "cannot be a name"),
+        ("\"name\": \"loop-2\"", "\"name\": \"LOOP-1\"", "paths[1].name", "rename one"),
+        (
+            "{ \"break\": { \"at_least_s\": 1 } }",
+            "{ \"roam\": { \"duration_s\": 1 } }",
+            "steps[2]",
+            "inside `each_condition`",
+        ),
+        ("\"blank_s\": 0.5", "\"keys\": { \"pop\": \"w\" }", "keys.pop", "steers"),
+        ("\"blank_s\": 0.5", "\"blank_s\": 0.5, \"blank_s\": 1", "line", "duplicate field `blank_s`"),
+        ("\"repeats\": 1", "\"repeats\": 4000000000", "repeats", "from 1 to 1000"),
+        ("[768, 256, 768]", "[7680000, 256, 768]", "world.size_m", ""),
+        (
+            "{ \"seed\": 2 }",
+            "{ \"waypoints_m\": [[0, 0], [0, 900], [99, 0]] }",
+            "waypoints_m[1][1]",
+            "from 0 to 768",
+        ),
+    ];
+    for (right, wrong, place, advice) in cases {
+        let refusal =
+            load(ready_study("quick").unwrap().replacen(right, wrong, 1).as_bytes()).expect_err(wrong);
+        assert!(refusal.contains(place) && refusal.contains(advice), "{wrong}: {refusal}");
+    }
+}
+
+#[test]
+fn an_editors_encoding_and_line_ends_change_nothing() {
+    let clean = ready_study("quick").unwrap().replace("Thank you", "Merci à vous");
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let hash = load(clean.as_bytes()).unwrap().hash();
+    assert_eq!(load(windows.as_bytes()).unwrap().hash(), hash);
+    assert_eq!(load(&utf16).unwrap().hash(), hash);
+    let latin1: Vec<u8> = clean.chars().map(|letter| letter as u8).collect();
+    assert!(load(&latin1).unwrap_err().contains("UTF-8"));
+}
+
+#[test]
+fn the_schema_allows_the_key_that_names_it() {
+    let schema: serde_json::Value = serde_json::from_str(&Protocol::json_schema()).unwrap();
+    assert_eq!(schema["additionalProperties"], false);
+    assert!(schema["properties"]["$schema"].is_object());
+}
+
+#[test]
+fn a_lab_profile_in_centimetres_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, r#"{"screen_mm": [597, 336], "distance_mm": 60}"#).unwrap();
+    assert!(LabProfile::load(file.path()).unwrap_err().to_string().contains("distance_mm: 60 is impossible"));
+}
