@@ -1,1 +1,15 @@
-//! A session on disk.
+//! A session on disk: its header and append-only logs, written, read and recovered.
+
+mod error;
+mod header;
+mod input;
+mod reader;
+mod rows;
+mod writer;
+
+pub use error::RecordingError;
+pub use header::{FORMAT_VERSION, GazeKind, GazeSource, Header, Machine};
+pub use input::Input;
+pub use reader::{Recording, SESSIONS_FOLDER};
+pub use rows::*;
+pub use writer::{Logs, Recorder, Sink};

@@ -1,0 +1,117 @@
+//! The ordered stream that drives a session, and its form on disk.
+
+use glam::Vec2;
+use terragaze_gaze::{Eye, Sample};
+use terragaze_protocols::Key;
+
+use crate::{GazeRow, InputKind, InputRow};
+
+/// Everything that can change a session's state. Times are on the session clock.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Gaze(Sample),
+    /// Gaze is latched, and a frame is to be drawn.
+    Frame {
+        t_us: i64,
+    },
+    /// The last frame went to the GPU at `submitted_us`, and is taken to have reached the display at `t_us`.
+    Presented {
+        t_us: i64,
+        submitted_us: i64,
+    },
+    Key {
+        t_us: i64,
+        key: Key,
+        down: bool,
+    },
+    /// Mouse movement that turns the camera.
+    Look {
+        t_us: i64,
+        counts: Vec2,
+    },
+    Focus {
+        t_us: i64,
+        focused: bool,
+    },
+    /// The window was closed.
+    Abort {
+        t_us: i64,
+    },
+}
+
+impl Input {
+    /// `None` for gaze, which has a log of its own.
+    pub fn to_row(&self, gaze_rows: u64) -> Option<InputRow> {
+        let row = |t_us, input| InputRow { t_us, input, gaze_rows, ..InputRow::default() };
+        Some(match *self {
+            Self::Gaze(_) => return None,
+            Self::Frame { t_us } => row(t_us, InputKind::Frame),
+            Self::Presented { t_us, submitted_us } => {
+                InputRow { submitted_us: Some(submitted_us), ..row(t_us, InputKind::Presented) }
+            }
+            Self::Key { t_us, key, down } => InputRow {
+                key: Some(key),
+                ..row(t_us, if down { InputKind::KeyDown } else { InputKind::KeyUp })
+            },
+            Self::Look { t_us, counts } => {
+                InputRow { x_counts: Some(counts.x), y_counts: Some(counts.y), ..row(t_us, InputKind::Look) }
+            }
+            Self::Focus { t_us, focused } => {
+                row(t_us, if focused { InputKind::FocusGained } else { InputKind::FocusLost })
+            }
+            Self::Abort { t_us } => row(t_us, InputKind::Abort),
+        })
+    }
+
+    /// `None` if the row lacks a field that its kind needs.
+    pub(crate) fn from_row(row: &InputRow) -> Option<Self> {
+        let t_us = row.t_us;
+        Some(match row.input {
+            InputKind::Frame => Self::Frame { t_us },
+            InputKind::Presented => Self::Presented { t_us, submitted_us: row.submitted_us? },
+            InputKind::KeyDown | InputKind::KeyUp => {
+                Self::Key { t_us, key: row.key?, down: row.input == InputKind::KeyDown }
+            }
+            InputKind::Look => Self::Look { t_us, counts: Vec2::new(row.x_counts?, row.y_counts?) },
+            InputKind::FocusGained | InputKind::FocusLost => {
+                Self::Focus { t_us, focused: row.input == InputKind::FocusGained }
+            }
+            InputKind::Abort => Self::Abort { t_us },
+        })
+    }
+}
+
+impl From<&Sample> for GazeRow {
+    fn from(&Sample { t_us, device_us, arrival_us, left, right }: &Sample) -> Self {
+        Self {
+            t_us,
+            device_us,
+            arrival_us,
+            left_x_px: left.position_px.map(|at| at.x),
+            left_y_px: left.position_px.map(|at| at.y),
+            left_pupil_mm: left.pupil_mm,
+            left_distance_mm: left.distance_mm,
+            right_x_px: right.position_px.map(|at| at.x),
+            right_y_px: right.position_px.map(|at| at.y),
+            right_pupil_mm: right.pupil_mm,
+            right_distance_mm: right.distance_mm,
+        }
+    }
+}
+
+impl From<&GazeRow> for Sample {
+    fn from(row: &GazeRow) -> Self {
+        let eye = |x: Option<f32>, y, pupil_mm, distance_mm| Eye {
+            position_px: x.zip(y).map(Vec2::from),
+            pupil_mm,
+            distance_mm,
+        };
+        Self {
+            t_us: row.t_us,
+            device_us: row.device_us,
+            arrival_us: row.arrival_us,
+            left: eye(row.left_x_px, row.left_y_px, row.left_pupil_mm, row.left_distance_mm),
+            right: eye(row.right_x_px, row.right_y_px, row.right_pupil_mm, row.right_distance_mm),
+        }
+    }
+}
