@@ -1,1 +1,22 @@
-//! The deterministic session core and the simulated observer.
+//! The deterministic session core, and the drivers of it that need no window.
+//!
+//! Inputs go into a [`Session`]; what to show and what to record come out. It holds no window, thread,
+//! clock or file, so a live run, a simulation and a verification all do exactly the same.
+
+mod clip;
+mod observer;
+mod page;
+mod playback;
+mod scenery;
+mod session;
+mod simulation;
+mod trial;
+mod verify;
+
+pub use observer::ObserverKind;
+pub use page::{Page, Screen};
+pub use playback::{Playback, PlaybackError};
+pub use scenery::Scenery;
+pub use session::Session;
+pub use simulation::simulate;
+pub use verify::{VerifyError, verify};

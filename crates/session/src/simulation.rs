@@ -1,0 +1,44 @@
+//! Drives a session with a simulated observer, as fast as it will go.
+
+use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
+use terragaze_gaze::SyntheticGaze;
+use terragaze_recording::{Input, RecordingError, Sink};
+
+use crate::{ObserverKind, Screen, Session, observer::Observer};
+
+const GAZE_RATE_HZ: f32 = 120.0;
+
+/// Returns the session's length. The observer depends on the seed and on the session's slot.
+pub fn simulate(
+    mut session: Session,
+    kind: ObserverKind,
+    seed: u64,
+    sink: &mut impl Sink,
+) -> Result<i64, RecordingError> {
+    let header = session.header();
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(header.schedule.slot.into());
+    let mut eyes = SyntheticGaze::new(rng.next_u64(), header.display, GAZE_RATE_HZ, 0);
+    let mut observer = Observer::new(kind, header.protocol.keys.clone(), rng);
+    let frame_s = 1.0 / header.refresh_hz;
+
+    let mut samples = Vec::new();
+    let (mut frames, mut t_us) = (0, 0);
+    while !matches!(session.screen(), Screen::Closed) {
+        session.handle(Input::Frame { t_us });
+        for steering in observer.act(&session, t_us, frame_s) {
+            session.handle(steering);
+        }
+        frames += 1;
+        let submitted_us = std::mem::replace(&mut t_us, (f64::from(frames) * frame_s * 1e6).round() as i64);
+        while let Some(key) = observer.key_due(t_us) {
+            session.handle(key);
+        }
+        session.handle(Input::Presented { t_us, submitted_us });
+        eyes.drain_until(t_us, &mut samples);
+        observer.watch(&session.records, eyes.in_saccade(), frame_s);
+        samples.drain(..).for_each(|sample| session.handle(Input::Gaze(sample)));
+        sink.take(&mut session.records)?;
+    }
+    Ok(t_us)
+}
