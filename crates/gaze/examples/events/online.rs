@@ -19,6 +19,7 @@ pub fn fit(cases: &[&Case]) -> serde_json::Result<LandingModel> {
 
 pub fn report(cases: &[&Case]) -> serde_json::Result<()> {
     report_onsets(cases);
+    report_blinks(cases);
     let mut errors = TRACKERS.map(|_| Vec::new());
     for (left_out, others) in folds(cases) {
         let model = fit(&others)?;
@@ -51,8 +52,7 @@ fn report_onsets(cases: &[&Case]) {
             .iter()
             .map(|estimate| estimate.state == GazeState::Saccade)
             .collect();
-        for (saccade, _) in saccades(recording).into_iter().filter(|&(_, amplitude_deg)| amplitude_deg >= 1.0)
-        {
+        for (saccade, _) in saccades(recording).filter(|&(_, amplitude_deg)| amplitude_deg >= 1.0) {
             let delay_ms = |at: usize| {
                 (recording.samples[at].t_us - recording.samples[saccade.start].t_us) as f32 / 1000.0
             };
@@ -73,6 +73,31 @@ fn report_onsets(cases: &[&Case]) {
     let (count, median_ms, per_s) =
         (delays_ms.len(), delays_ms[delays_ms.len() / 2], f64::from(false_alarms) / calm_s);
     println!("{count}\t{:.3}\t{:.3}\t{median_ms}\t{per_s:.2}", share(f32::MAX), share(10.0));
+}
+
+/// How much of each blink is held, from its first lost sample on, and how far from the gaze before it.
+fn report_blinks(cases: &[&Case]) {
+    let (mut held, mut errors_deg) = (Vec::new(), Vec::new());
+    for (recording, _) in cases.iter().map(|case| &case.versions[0]) {
+        let estimates = filter(recording, &LandingModel::default());
+        for blink in coded(recording, Label::Blink) {
+            let position_px = |at: usize| recording.samples[at].position_px();
+            let Some(shut) = blink.clone().find(|&at| position_px(at).is_none()) else { continue };
+            held.extend(
+                estimates[shut..blink.end]
+                    .iter()
+                    .map(|estimate| f32::from(estimate.state == GazeState::Held)),
+            );
+            let before_px = position_px(blink.start.saturating_sub(1));
+            errors_deg.extend(
+                before_px
+                    .map(|before_px| recording.display.angle_deg(before_px, estimates[shut].position_px)),
+            );
+        }
+    }
+    errors_deg.sort_by(f32::total_cmp);
+    println!("\nblinks\theld_share\tmedian_error_deg");
+    println!("{}\t{:.3}\t{:.2}", errors_deg.len(), mean(held.into_iter()), errors_deg[errors_deg.len() / 2]);
 }
 
 /// How far from the end of a saccade two guesses at it were, in one of its samples.
@@ -108,18 +133,22 @@ fn filter(recording: &Recording, model: &LandingModel) -> Vec<Estimate> {
     recording.samples.iter().map(estimate).collect()
 }
 
-/// The samples of each of RA's saccades, and its amplitude in degrees.
-fn saccades(recording: &Recording) -> Vec<(Range<usize>, f32)> {
+/// The samples of each of RA's events of one class.
+fn coded(recording: &Recording, class: Label) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
-    let saccade = |run: &[[Label; 2]]| {
-        let start = end;
+    recording.coded.chunk_by(|a, b| a[0] == b[0]).filter_map(move |run| {
         end += run.len();
-        let position_px = |at: usize| recording.samples.get(at)?.position_px();
-        let amplitude_deg =
-            recording.display.angle_deg(position_px(start.saturating_sub(1))?, position_px(end)?);
-        (run[0][0] == Label::Saccade).then_some((start..end, amplitude_deg))
-    };
-    recording.coded.chunk_by(|a, b| a[0] == b[0]).filter_map(saccade).collect()
+        (run[0][0] == class).then(|| end - run.len()..end)
+    })
+}
+
+/// RA's saccades, each with its amplitude in degrees.
+fn saccades(recording: &Recording) -> impl Iterator<Item = (Range<usize>, f32)> {
+    let position_px = |at: usize| recording.samples.get(at)?.position_px();
+    coded(recording, Label::Saccade).filter_map(move |saccade| {
+        let (from_px, to_px) = (position_px(saccade.start.saturating_sub(1))?, position_px(saccade.end)?);
+        Some((saccade, recording.display.angle_deg(from_px, to_px)))
+    })
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> f32 {

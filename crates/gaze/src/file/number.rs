@@ -45,9 +45,15 @@ impl Numbers {
         }
         let text = String::from_utf8_lossy(cell);
         let mark = cell.iter().copied().find(|byte| b".,".contains(byte));
-        let parsed = if mark == Some(b',') { text.replace(',', ".").parse() } else { text.parse::<f64>() };
+        let parsed = if mark != Some(b',') && cell.is_ascii() {
+            text.parse()
+        } else {
+            text.replace(',', ".").replace('−', "-").parse::<f64>()
+        };
         let Some(value) = parsed.ok().filter(|value| value.abs() < 1e19) else {
-            return Err(format!("{text:?} is not a number; write it without units or thousands separators"));
+            return Err(format!(
+                "{text:?} is not a number; write it like -1234.5, without units or thousands separators"
+            ));
         };
         if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
             return Err(format!(

@@ -106,8 +106,10 @@ impl Row<'_> {
     }
 
     fn holds_gaze(&self) -> bool {
+        // A spreadsheet's error, such as #DIV/0!, is no comment.
+        let text = self.cells.as_slice().trim_ascii_start();
         let is_blank_or_comment =
-            matches!(self.cells.as_slice().trim_ascii_start().first(), None | Some(b'#'));
+            text.is_empty() || (text[0] == b'#' && !text.get(1).is_some_and(u8::is_ascii_uppercase));
         !is_blank_or_comment
             && match (self.header.sensor, self.header.event) {
                 (Some(sensor), _) => self.cell(sensor).eq_ignore_ascii_case(b"Eye Tracker"),

@@ -22,7 +22,8 @@ fn plain(bytes: impl AsRef<[u8]>) -> GazeFile {
 fn a_table_reads_the_same_however_it_was_saved() {
     let clean = "t_ms,x_px,y_px\n10,1.5,-2.25\n12,,\n14.5,1000,4\n";
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cases: [(&str, Vec<u8>); 14] = [
+    let cases: [(&str, Vec<u8>); 15] = [
+        ("typeset minus", clean.replace('-', "−").into()),
         ("clean", clean.into()),
         ("byte-order mark", format!("\u{feff}{clean}").into()),
         ("UTF-16", utf16),
@@ -61,6 +62,7 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ("t_ms,x,y\n", None, "no gaze samples"),
         ("t_ms,x,y\r\n0,1,1\r\n\r\n2,left,1\r\n", Some(4), "in column \"x\", \"left\" is not a number"),
         ("t_ms,x,y\n0,inf,1\n", Some(2), "not a number"),
+        ("t_ms,x,y\n#REF!,1,1\n", Some(2), "not a number"),
         ("t_ms,x,y\n,1,1\n", Some(2), "the value is missing"),
         ("t_ms,x,y\n5,1,1\n3,1,1\n", Some(3), "time goes back by 2 ms"),
         ("t_ms,x,y\n0,1,5,2,5\n", Some(2), "5 cells"),
