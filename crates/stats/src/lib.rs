@@ -1,1 +1,23 @@
 //! Estimators on plain slices.
+//!
+//! What the data leave undefined is `None`, and what they leave unbounded is infinite.
+
+mod differencing;
+mod estimate;
+mod friedman;
+mod group_d_prime;
+mod holm;
+mod mean;
+mod normal;
+mod same_different;
+mod search;
+mod window;
+
+pub use differencing::Differencing;
+pub use estimate::{Estimate, serialize_unbounded};
+pub use friedman::{Friedman, friedman};
+pub use group_d_prime::{FEWEST_TO_RESAMPLE, group_d_prime};
+pub use holm::holm;
+pub use mean::{Mean, mean};
+pub use same_different::{LogLinear, PairCounts};
+pub use window::{WindowCounts, WindowTest, WindowTrial};

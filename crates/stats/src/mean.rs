@@ -1,0 +1,46 @@
+//! A mean with its t interval and t test.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::Estimate;
+
+/// A spread below this share of the largest value is rounding.
+const SMALLEST_SPREAD: f64 = 1e-12;
+
+/// One value, or values that are all the same, give a mean and nothing else.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mean {
+    pub n: usize,
+    /// With the 95% interval.
+    pub estimate: Estimate,
+    /// Against 0, with n − 1 degrees of freedom.
+    pub t: Option<f64>,
+    /// Two-sided.
+    pub p: Option<f64>,
+}
+
+pub fn mean(values: &[f64]) -> Mean {
+    let (n, count) = (values.len(), values.len() as f64);
+    if n == 0 {
+        return Mean::default();
+    }
+    let mean = values.iter().sum::<f64>() / count;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    if squares.sqrt() <= SMALLEST_SPREAD * largest {
+        return Mean { n, estimate: Estimate { value: Some(mean), ..Estimate::default() }, t: None, p: None };
+    }
+    let df = count - 1.0;
+    let standard_error = (squares / df / count).sqrt();
+    let (t, margin) = (mean / standard_error, t_975(df) * standard_error);
+    let estimate = Estimate { value: Some(mean), low: Some(mean - margin), high: Some(mean + margin) };
+    Mean { n, estimate, t: Some(t), p: Some(2.0 * student(df).sf(t.abs())) }
+}
+
+pub(crate) fn t_975(df: f64) -> f64 {
+    student(df).inverse_cdf(0.975)
+}
+
+fn student(df: f64) -> StudentsT {
+    StudentsT::new(0.0, 1.0, df).expect("two values or more give a degree of freedom")
+}
