@@ -1,0 +1,78 @@
+//! Whether presses are locked in time to pops.
+
+use serde::Serialize;
+use terragaze_stats::{Estimate, WindowCounts, WindowTest};
+
+use super::{Cell, Measure, Pool, correct_family, mean_of, pool::duration_s};
+use crate::load::Watch;
+
+/// Beyond this, every window holds many events, and the test has not been shown to work.
+pub(crate) const DENSEST_PER_S: f64 = 10.0;
+/// Here the correction for chance multiplies the noise by five.
+pub(crate) const HIGHEST_CHANCE: f64 = 0.8;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct WindowResult {
+    pub events_per_s: Option<f64>,
+    #[serde(flatten)]
+    pub test: WindowTest,
+    pub too_dense: bool,
+    pub chance_near_one: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Window {
+    #[serde(flatten)]
+    pub cell: Cell,
+    /// All trials together.
+    #[serde(flatten)]
+    pub pooled: WindowResult,
+    /// Corrected over the task's conditions.
+    pub p_holm: Option<f64>,
+    /// Those who have a corrected rate.
+    pub participants: usize,
+    pub mean_corrected: Estimate,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct PersonWindow {
+    pub participant: String,
+    #[serde(flatten)]
+    pub cell: Cell,
+    #[serde(flatten)]
+    pub result: WindowResult,
+}
+
+pub(crate) fn window_test(pool: &Pool) -> Measure<Window, PersonWindow> {
+    let mut windows: Measure<_, _> = pool.cells().into_iter().map(|cell| in_cell(pool, cell)).collect();
+    for task in windows.summary.chunk_by_mut(|a, b| a.cell.task == b.cell.task) {
+        correct_family(task, |window| (window.pooled.test.p, &mut window.p_holm));
+    }
+    windows
+}
+
+fn in_cell(pool: &Pool, cell: Cell) -> (Window, Vec<PersonWindow>) {
+    let (mut people, mut all) = (Vec::new(), Vec::new());
+    for (session, watches) in pool.watchers(&cell) {
+        people.push(PersonWindow {
+            participant: session.participant(),
+            cell: cell.clone(),
+            result: result(&watches),
+        });
+        all.extend(watches);
+    }
+    let corrected = mean_of(&people, |person| person.result.test.corrected);
+    let mean_corrected = corrected.estimate.within(f64::NEG_INFINITY, 1.0);
+    (Window { cell, pooled: result(&all), p_holm: None, participants: corrected.n, mean_corrected }, people)
+}
+
+fn result(watches: &[&Watch]) -> WindowResult {
+    let test = WindowCounts::pooled(watches.iter().map(|watch| &watch.window)).test();
+    let events_per_s = (!watches.is_empty()).then(|| test.events as f64 / duration_s(watches));
+    WindowResult {
+        events_per_s,
+        test,
+        too_dense: events_per_s.is_some_and(|rate| rate > DENSEST_PER_S),
+        chance_near_one: test.chance.is_some_and(|chance| chance > HIGHEST_CHANCE),
+    }
+}

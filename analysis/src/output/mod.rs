@@ -1,0 +1,22 @@
+//! The files of the `results` folder.
+
+mod folder;
+mod frame;
+mod tables;
+
+use serde::Serialize;
+
+pub(crate) use self::{folder::replace, tables::tables};
+
+pub(crate) struct File {
+    /// Within the results folder, with `/` between the parts.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    pub fn json(name: &str, value: &impl Serialize) -> Self {
+        let text = serde_json::to_string_pretty(value).expect("results are plain data") + "\n";
+        Self { name: name.into(), bytes: text.into_bytes() }
+    }
+}

@@ -1,0 +1,112 @@
+//! The report's sections on reported pops.
+
+use maud::html;
+
+use super::{
+    Section, Sheet,
+    format::{estimate, number, p_value, task},
+    plot::Panel,
+};
+use crate::{
+    Group, Window,
+    load::SHIFTS,
+    measures::{DENSEST_PER_S, HIGHEST_CHANCE},
+};
+
+pub(super) const MEANS: &str = "Dots are participants, and diamonds with bars are their mean.";
+
+pub(super) fn press_rates(group: &Group, sheet: &mut Sheet) -> Section {
+    let panels = Panel::by_task(
+        "Presses a minute",
+        &group.press_rates,
+        |all| (&all.cell, all.presses_per_min),
+        |one| (&one.cell, Some(one.presses_per_min)),
+    );
+    Ok(html! {
+        h3 { "How often did people report a pop?" }
+        p {
+            "People pressed a key whenever the terrain popped. Flights and free roam are kept apart, because in free roam people choose what they see. "
+            @match &group.reference {
+                Some(name) => { "The full-detail condition, “" (name) "”, shows how often they press anyway, so the measure is each person's rate above it." }
+                None => { "This protocol has no condition with the reference scheme, so there is no baseline for how often people press anyway." }
+            }
+        }
+        (sheet.figure(group, "press_rates", &format!("Pop presses a minute. {MEANS}"), &panels)?)
+        (sheet.table(
+            "press_rates_summary",
+            "Pop presses a minute, and paired two-sided t tests against the reference. Holm's correction is over each task's conditions.",
+            &group.press_rates.summary,
+            &[("Task", &|row| task(row.cell.task).into()), ("Condition", &|row| row.cell.condition.clone())],
+            &[
+                ("People", &|row| row.participants.to_string()),
+                ("Presses a minute", &|row| estimate(row.presses_per_min, 1)),
+                ("People paired", &|row| number(row.above_reference_per_min.value.map(|_| row.paired_participants as f64), 0)),
+                ("Above the reference", &|row| estimate(row.above_reference_per_min, 1)),
+                ("t", &|row| number(row.t, 2)),
+                ("p", &|row| p_value(row.p)),
+                ("p, Holm", &|row| p_value(row.p_holm)),
+            ],
+        ))
+    })
+}
+
+pub(super) fn window_test(group: &Group, sheet: &mut Sheet) -> Section {
+    let panels = Panel::by_task(
+        "Corrected hit rate",
+        &group.window_test,
+        |all| (&all.cell, all.mean_corrected),
+        |one| (&one.cell, one.result.test.corrected),
+    );
+    let windows = &group.window_test.summary;
+    let [opens_s, closes_s] = group.response_window_s;
+    let too_dense = format!("Events are too dense for this test, at over {DENSEST_PER_S} a second");
+    let near_one = format!("Chance is above {HIGHEST_CHANCE}, so the corrected rate is unstable");
+    let limits: [(&str, fn(&Window) -> bool); 3] = [
+        (&too_dense, |window| window.pooled.too_dense),
+        (&near_one, |window| window.pooled.chance_near_one),
+        ("No pop reached the floor, so there is nothing to test", |window| {
+            window.pooled.events_per_s == Some(0.0)
+        }),
+    ];
+    let cells = |applies: fn(&Window) -> bool| -> Vec<String> {
+        let name = |window: &Window| {
+            format!("{} ({})", window.cell.condition, task(window.cell.task).to_lowercase())
+        };
+        windows.iter().filter(|window| applies(window)).map(name).collect()
+    };
+    let flag = |row: &Window| if row.pooled.too_dense || row.pooled.chance_near_one { " †" } else { "" };
+    Ok(html! {
+        h3 { "Did the presses follow the pops?" }
+        p {
+            "An event is a frame in which some part of the view moved by at least " (group.pop_floor_deg) "°. It is hit if a press follows within "
+            (opens_s) " to " (closes_s) " s. Chance is the hit rate with the presses turned by every amount round their trial, and the corrected rate is "
+            "(hit rate − chance) / (1 − chance). This shows that presses are locked in time to events. It does not show how visible one pop is, "
+            "since neighbouring events share a press, and saccades or scenery may drive both. Do not compare it between conditions with different event rates."
+        }
+        (sheet.figure(group, "window_test", &format!("Hit rate, corrected for chance. {MEANS} Read it with the limits below the table."), &panels)?)
+        (sheet.table(
+            "window_test_summary",
+            &format!(
+                "The window test on all trials together. p is one-sided, from {SHIFTS} random turns of each trial, and speaks only of these participants; \
+                 the last column's interval generalises to others. Holm's correction is over each task's conditions. † marks a row that is not to be relied on."
+            ),
+            windows,
+            &[("Task", &|row| task(row.cell.task).into()), ("Condition", &|row| row.cell.condition.clone() + flag(row))],
+            &[
+                ("Events", &|row| row.pooled.test.events.to_string()),
+                ("Events a second", &|row| number(row.pooled.events_per_s, 2)),
+                ("Hit rate", &|row| number(row.pooled.test.hit_rate, 2)),
+                ("Chance", &|row| number(row.pooled.test.chance, 2)),
+                ("Corrected", &|row| number(row.pooled.test.corrected, 2)),
+                ("p", &|row| p_value(row.pooled.test.p)),
+                ("p, Holm", &|row| p_value(row.p_holm)),
+                ("People", &|row| row.participants.to_string()),
+                ("Their mean corrected rate", &|row| estimate(row.mean_corrected, 2)),
+            ],
+        ))
+        @for (limit, applies) in limits {
+            @let cells = cells(applies);
+            @if !cells.is_empty() { p.caution { (limit) ": " (cells.join(", ")) "." } }
+        }
+    })
+}

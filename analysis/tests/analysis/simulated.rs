@@ -1,0 +1,71 @@
+//! From the real session core to the report.
+
+use std::{fs, path::Path, sync::Arc};
+
+use tempfile::tempdir;
+use terragaze_protocols::{Protocol, ready_study};
+use terragaze_recording::{GazeKind, GazeSource, Header, Logs, Recording, Response, ResponseRow, TrialRow};
+use terragaze_session::{ObserverKind, Scenery, Session, simulate};
+use terragaze_terrain::World;
+
+use crate::{read, results, table};
+
+const PARTICIPANTS: u32 = 8;
+
+fn simulate_quick(study: &Path) {
+    let mut protocol: Protocol = serde_json::from_str(ready_study("quick").unwrap()).unwrap();
+    protocol.world.size_m = [512, 256, 512];
+    let world = World::bake(&protocol.world, &|_, _| {}).unwrap();
+    let scenery = Arc::new(Scenery::new(&protocol, world));
+    for kind in [ObserverKind::Typical, ObserverKind::Blind] {
+        for slot in 1..=PARTICIPANTS {
+            let source = GazeSource { kind: GazeKind::Simulated, detail: "seed 1".into() };
+            let mut header =
+                Header::new(&format!("{}{slot}", kind.name()), &protocol, slot, scenery.world.hash(), source);
+            header.observer = Some(kind.name().into());
+            let mut logs = Logs::create(&study.join("sessions").join(&header.participant), &header).unwrap();
+            simulate(Session::new(header, scenery.clone()), kind, 1, &mut logs).unwrap();
+            logs.flush().unwrap();
+        }
+    }
+}
+
+fn presses_outside_practice(folder: &Path) -> usize {
+    let recording = Recording::open(folder).unwrap();
+    let (trials, responses) =
+        (recording.rows::<TrialRow>().unwrap(), recording.rows::<ResponseRow>().unwrap());
+    responses
+        .iter()
+        .filter(|row| row.response == Response::Pop && !trials[row.trial as usize - 1].practice)
+        .count()
+}
+
+#[test]
+fn observers_who_see_pops_are_told_from_blind_ones_and_the_bytes_repeat() {
+    let folder = tempdir().unwrap();
+    let (study, moved) = (folder.path().join("study"), folder.path().join("moved"));
+    simulate_quick(&study);
+    fs::create_dir(study.join("sessions/empty")).unwrap();
+    let first = results(&study);
+
+    let [blind, typical] = &first.groups[..] else { panic!("two cohorts") };
+    assert!(typical.sessions.iter().all(|session| session.analysed_trials == session.planned_trials));
+    assert!(typical.sessions.iter().all(|session| (session.gaze_rate_hz.unwrap() - 120.0).abs() < 1.0));
+    assert!(typical.press_rates.summary.iter().any(|rate| rate.above_reference_per_min.low > Some(0.0)));
+    assert!(typical.window_test.summary.iter().any(|window| window.p_holm.is_some_and(|p| p < 0.01)));
+    assert!(blind.window_test.summary.iter().all(|window| window.p_holm.is_none_or(|p| p > 0.01)));
+    let folders = Recording::folders_in(&study).unwrap();
+    let logged: usize = folders
+        .iter()
+        .filter(|folder| !folder.ends_with("empty"))
+        .map(|folder| presses_outside_practice(folder))
+        .sum();
+    assert_eq!(table(&study, "presses").len(), logged);
+
+    fs::create_dir(&moved).unwrap();
+    fs::rename(study.join("sessions"), moved.join("sessions")).unwrap();
+    results(&moved);
+    for file in read(&study, ".written").lines() {
+        assert!(read(&study, file) == read(&moved, file), "{file} differs");
+    }
+}
