@@ -87,7 +87,7 @@ pub trait GazeSource: Send {
 
     /// Starts a calibration on these fractions of the monitor. The source sets the pace, with a
     /// [`TrackerEvent::Target`] for each, `settle_s` before it starts to measure there, and always ends with
-    /// one [`TrackerEvent::Calibrated`].
+    /// one [`TrackerEvent::Calibrated`]. Until that has been drained, further calls are ignored.
     fn calibrate(&mut self, _targets: &[Vec2], _settle_s: f32) {}
 
     /// `None` if the device cannot tell.
