@@ -37,7 +37,6 @@ pub struct Header {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Machine {
-    pub host: String,
     pub os: String,
     pub gpu: String,
     pub full_screen: bool,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use terragaze_gaze::GazeState;
-use terragaze_protocols::Key;
+use terragaze_protocols::{Key, Task};
 
 pub trait Row: Serialize + DeserializeOwned + Default {
     const FILE: &'static str;
@@ -216,6 +216,17 @@ pub enum TaskKind {
     Roam,
     Rating,
     SameDifferent,
+}
+
+impl From<&Task> for TaskKind {
+    fn from(task: &Task) -> Self {
+        match task {
+            Task::Flight(_) => Self::Flight,
+            Task::Roam(_) => Self::Roam,
+            Task::Rating(_) => Self::Rating,
+            Task::SameDifferent { .. } => Self::SameDifferent,
+        }
+    }
 }
 
 /// Only completed trials are analysed.

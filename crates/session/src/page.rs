@@ -37,3 +37,16 @@ pub enum Page {
         text: String,
     },
 }
+
+impl Page {
+    /// The main text, and the smaller one under it.
+    pub fn texts(&self) -> (&str, Option<&str>) {
+        match self {
+            Self::Cross => ("", None),
+            Self::Message { text, hint } => (text, hint.as_deref()),
+            Self::SameDifferent { text, hint } => (text, Some(hint)),
+            Self::Rating { scale, hint, .. } => (&scale.question, Some(hint)),
+            Self::Quit { text } => (text, None),
+        }
+    }
+}

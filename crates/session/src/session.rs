@@ -192,7 +192,8 @@ impl Session {
     fn press(&mut self, key: Key, t_us: i64) {
         let protocol = &self.header.protocol;
         match (&mut self.activity, key) {
-            (Activity::Quitting(_), Key::Y) => self.close(t_us),
+            // On a QWERTZ keyboard, Y is in the place of Z.
+            (Activity::Quitting(_), Key::Y | Key::Z) => self.close(t_us),
             (Activity::Quitting(_), Key::N | Key::Escape) => self.activity = Activity::Between,
             (_, Key::Escape) if self.finished => self.close(t_us),
             (_, Key::Escape) => {

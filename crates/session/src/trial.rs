@@ -1,7 +1,7 @@
 //! One trial, from its first blank to its answer.
 
 use terragaze_protocols::{Key, Protocol, Task, Trial};
-use terragaze_recording::{Header, Response, ResponseRow, TaskKind, TrialRow, TrialStatus};
+use terragaze_recording::{Header, Response, ResponseRow, TrialRow, TrialStatus};
 
 use crate::{Page, Scenery, clip::Showing};
 
@@ -125,6 +125,7 @@ impl RunningTrial {
         let row = TrialRow {
             trial: self.number,
             planned: self.planned,
+            task: (&task).into(),
             practice,
             status,
             position,
@@ -136,16 +137,11 @@ impl RunningTrial {
             ..TrialRow::default()
         };
         match task {
-            Task::Flight(_) => TrialRow { task: TaskKind::Flight, ..row },
-            Task::Roam(_) => TrialRow { task: TaskKind::Roam, ..row },
-            Task::Rating(scale) => TrialRow { task: TaskKind::Rating, scale: Some(scale.name), ..row },
-            Task::SameDifferent { second, contrast: [a, b], .. } => TrialRow {
-                task: TaskKind::SameDifferent,
-                second_condition: Some(second),
-                contrast_a: Some(a),
-                contrast_b: Some(b),
-                ..row
-            },
+            Task::Flight(_) | Task::Roam(_) => row,
+            Task::Rating(scale) => TrialRow { scale: Some(scale.name), ..row },
+            Task::SameDifferent { second, contrast: [a, b], .. } => {
+                TrialRow { second_condition: Some(second), contrast_a: Some(a), contrast_b: Some(b), ..row }
+            }
         }
     }
 }

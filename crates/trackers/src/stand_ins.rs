@@ -1,7 +1,9 @@
 //! Sources that stand in for a tracker. Their sessions never count as a participant's.
 
+use std::path::Path;
+
 use glam::Vec2;
-use terragaze_gaze::{Eye, GazeFile, Sample, SyntheticGaze};
+use terragaze_gaze::{Eye, GazeFile, GazeFileError, Sample, SyntheticGaze};
 
 use crate::{GazeSource, Placement, Reading, SourceInfo};
 
@@ -69,11 +71,17 @@ pub struct FileSource {
 }
 
 impl FileSource {
-    /// # Panics
-    /// If there are no files.
-    pub fn new(name: String, files: Vec<GazeFile>) -> Self {
-        assert!(!files.is_empty());
-        Self { name, files, file: 0, sample: 0, file_start_us: None }
+    /// Reads a gaze file, or all the .csv and .asc files of a folder in the order of their names.
+    pub fn open(path: &Path) -> Result<Self, GazeFileError> {
+        let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut paths: Vec<_> = entries.filter(|path| path.extension().is_some_and(|kind| kind == "csv" || kind == "asc")).collect();
+        paths.sort();
+        if paths.is_empty() {
+            paths.push(path.into());
+        }
+        let files = paths.iter().map(|path| GazeFile::read(path, None)).collect::<Result<_, _>>()?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Ok(Self { name, files, file: 0, sample: 0, file_start_us: None })
     }
 }
 
@@ -132,9 +140,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("gaze.csv");
         std::fs::write(&path, "t_ms,x_px,y_px\n0,512,384\n10,812,384\n20,,\n").unwrap();
-        let recorded_on = Display { size_px: [1024, 768], size_mm: [380.0, 300.0], distance_mm: 670.0 };
-        let mut source =
-            FileSource::new("gaze.csv".into(), vec![GazeFile::read(&path, Some(recorded_on)).unwrap()]);
+        let geometry = r#"{"screen_px": [1024, 768], "screen_m": [0.38, 0.3], "distance_m": 0.67}"#;
+        std::fs::write(folder.path().join("geometry.json"), geometry).unwrap();
+        let mut source = FileSource::open(folder.path()).unwrap();
 
         let mut readings = Vec::new();
         for now_us in [1_000, 5_000, 75_000] {
