@@ -1,0 +1,81 @@
+//! The contract between the window and whatever decides what it shows.
+
+use glam::{UVec2, Vec2};
+use terragaze_gaze::Display;
+use terragaze_lod::{DrawList, View};
+use terragaze_protocols::{Key, LabProfile};
+use terragaze_session::Page;
+
+use crate::{StageError, paint::Mark};
+
+/// The window and what it is on. Pixels are physical.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Venue {
+    pub size_px: UVec2,
+    pub monitor_px: UVec2,
+    /// The window's top left corner, from the monitor's.
+    pub origin_px: Vec2,
+    pub pointer_px: Option<Vec2>,
+    /// 0 when the system does not tell.
+    pub refresh_hz: f64,
+    pub gpu: String,
+    pub precise_keys: bool,
+}
+
+impl Venue {
+    /// The window's geometry. Without a lab profile it gets the nominal field of view, whatever its size.
+    pub fn display(&self, lab: Option<&LabProfile>) -> Display {
+        let size_px = self.size_px.as_vec2();
+        let (size_mm, distance_mm) = match lab {
+            Some(lab) => (size_px / self.monitor_px.as_vec2() * Vec2::from(lab.screen_mm), lab.distance_mm),
+            None => (size_px / size_px.x * Display::NOMINAL.size_mm[0], Display::NOMINAL.distance_mm),
+        };
+        Display { size_px: self.size_px.into(), size_mm: size_mm.into(), distance_mm }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WindowEvent {
+    Key {
+        key: Key,
+        down: bool,
+    },
+    MouseMotion {
+        counts: Vec2,
+    },
+    /// False too while the window is not at the size it opened with.
+    Focus {
+        focused: bool,
+    },
+}
+
+/// One frame's content.
+#[derive(Default)]
+pub struct Shot<'a> {
+    pub terrain: Option<(&'a View, &'a DrawList)>,
+    /// Text is laid out a frame later than the rest, so nothing that must be timed may be text.
+    pub page: Option<&'a Page>,
+    pub marks: &'a [Mark],
+    pub title: Option<&'a str>,
+    pub shows_pointer: bool,
+    /// Keeps the pointer in the window, for steering.
+    pub holds_pointer: bool,
+}
+
+pub trait Director: Send + 'static {
+    /// Called once, when the window has its final size and everything is on the GPU.
+    fn open(&mut self, venue: &Venue) -> Result<(), StageError>;
+
+    /// Called when the swapchain has a free image, with the stamped events since the last call.
+    /// `None` closes the window.
+    fn frame(&mut self, venue: &Venue, events: &[(i64, WindowEvent)])
+    -> Result<Option<Shot<'_>>, StageError>;
+
+    /// Called when that frame has gone to the GPU.
+    fn submitted(&mut self) {}
+
+    /// Called once when the window has closed, for whatever reason.
+    fn close(&mut self) -> Result<(), StageError> {
+        Ok(())
+    }
+}

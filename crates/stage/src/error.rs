@@ -1,0 +1,19 @@
+use terragaze_recording::RecordingError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StageError {
+    #[error("there is no display to open a window on")]
+    NoDisplay,
+    #[error("there is no monitor {wanted}; this computer has {count}")]
+    NoSuchMonitor { wanted: usize, count: usize },
+    #[error("cannot draw: {0}. Install your graphics card's Vulkan driver, or Mesa's for software drawing")]
+    Graphics(String),
+    #[error("cannot listen to the keyboard: {0}")]
+    Keyboard(String),
+    #[error("the window failed; see the messages above")]
+    Window,
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error("cannot save the picture: {0}")]
+    Picture(#[from] image::ImageError),
+}
