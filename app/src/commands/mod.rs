@@ -1,0 +1,11 @@
+//! One module per command, each with its `Args` and its `execute`.
+
+pub mod analyze;
+pub mod bake;
+pub mod check;
+pub mod demo;
+pub mod new;
+pub mod plan;
+pub mod replay;
+pub mod run;
+pub mod simulate;

@@ -1,1 +1,0 @@
-//! Eye-tracking studies of level of detail.

@@ -1,0 +1,72 @@
+//! The `terragaze` binary: arguments and wiring.
+
+mod arguments;
+mod commands;
+mod output;
+mod sources;
+mod worlds;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{analyze, bake, check, demo, new, plan, replay, run, simulate};
+use output::Outcome;
+
+/// Eye-tracking studies of level of detail.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a short study from start to report
+    Demo(demo::Args),
+    /// Start a study from a ready one
+    New(new::Args),
+    /// Check a protocol, state its duration and warn of design flaws
+    Check(check::Args),
+    /// Print the schedule as CSV
+    Plan(plan::Args),
+    /// Generate a study's world
+    Bake(bake::Args),
+    /// Run a session
+    Run(run::Args),
+    /// Add simulated sessions, with no window
+    Simulate(simulate::Args),
+    /// Show, check or export a recorded session
+    Replay(replay::Args),
+    /// Write a study's tables and report
+    #[command(alias = "analyse")]
+    Analyze(analyze::Args),
+}
+
+fn execute(command: Command) -> anyhow::Result<Outcome> {
+    match command {
+        Command::Demo(args) => demo::execute(args),
+        Command::New(args) => new::execute(args),
+        Command::Check(args) => check::execute(args),
+        Command::Plan(args) => plan::execute(args),
+        Command::Bake(args) => bake::execute(args),
+        Command::Run(args) => run::execute(args),
+        Command::Simulate(args) => simulate::execute(args),
+        Command::Replay(args) => replay::execute(args),
+        Command::Analyze(args) => analyze::execute(args),
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match execute(cli.command).and_then(|outcome| outcome.print(cli.json)) {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

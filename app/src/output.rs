@@ -1,0 +1,69 @@
+//! Results go to stdout, and progress to stderr.
+
+use std::{
+    io::{ErrorKind, IsTerminal, Write},
+    process::ExitCode,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use serde_json::Value;
+
+/// A command's result, for people and for programs.
+pub struct Outcome {
+    pub text: String,
+    pub json: Value,
+    /// False for a result that is worth printing, yet not what was asked for.
+    pub succeeded: bool,
+}
+
+impl Outcome {
+    pub fn new(text: impl Into<String>, json: Value) -> Self {
+        Self { text: text.into(), json, succeeded: true }
+    }
+
+    /// CSV, or a list under `rows`.
+    pub fn table<R: Serialize>(rows: &[R]) -> anyhow::Result<Self> {
+        let mut table = csv::Writer::from_writer(Vec::new());
+        rows.iter().try_for_each(|row| table.serialize(row))?;
+        Ok(Self::new(String::from_utf8(table.into_inner()?)?, serde_json::json!({ "rows": rows })))
+    }
+
+    pub fn print(self, as_json: bool) -> anyhow::Result<ExitCode> {
+        let text = if as_json { self.json.to_string() } else { self.text };
+        match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(if self.succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        }
+    }
+}
+
+/// A bar on a terminal, and a line for each quarter in a log.
+pub struct Progress {
+    bar: ProgressBar,
+    quarters_logged: AtomicU64,
+}
+
+impl Progress {
+    pub fn new(job: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left")
+            .expect("the template is valid");
+        let bar = ProgressBar::no_length()
+            .with_style(style)
+            .with_message(job)
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, quarters_logged: AtomicU64::new(0) }
+    }
+
+    pub fn set(&self, done: u64, total: u64) {
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        let quarters = 4 * done / total.max(1);
+        if self.quarters_logged.fetch_max(quarters, Ordering::Relaxed) < quarters
+            && !std::io::stderr().is_terminal()
+        {
+            eprintln!("{}: {}%", self.bar.message(), 25 * quarters);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Finds baked worlds in the cache, and bakes those that are missing.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Context;
+use terragaze_protocols::Protocol;
+use terragaze_session::Scenery;
+use terragaze_terrain::{World, WorldSpec};
+
+use crate::output::Progress;
+
+pub fn cache_folder() -> anyhow::Result<PathBuf> {
+    let chosen = std::env::var_os("TERRAGAZE_CACHE").map(PathBuf::from);
+    chosen
+        .or_else(|| Some(dirs::cache_dir()?.join("terragaze/worlds")))
+        .context("there is no cache folder; set TERRAGAZE_CACHE to one")
+}
+
+/// Also says whether it had to be baked.
+pub fn open(spec: &WorldSpec, force: bool) -> anyhow::Result<(World, bool)> {
+    let progress = Progress::new("Baking the world");
+    Ok(World::open_or_bake(spec, &cache_folder()?, force, &|done, total| progress.set(done, total))?)
+}
+
+pub fn scenery(protocol: &Protocol) -> anyhow::Result<Arc<Scenery>> {
+    Ok(Arc::new(Scenery::new(protocol, open(&protocol.world, false)?.0)))
+}

@@ -1,0 +1,6 @@
+//! End-to-end tests of the `terragaze` binary.
+
+mod commands;
+mod live;
+mod replay;
+mod support;

@@ -1,0 +1,102 @@
+//! Verification and pictures of recorded sessions.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Screen, Study, number};
+
+const SESSION: &str = "study/sessions/sim-001";
+
+fn simulated() -> Study {
+    let study = Study::quick();
+    study.json("simulate study --participants 1");
+    study
+}
+
+#[test]
+fn verify_names_the_log_that_was_altered() {
+    let study = simulated();
+    let verify = format!("replay {SESSION} --verify");
+    assert!(study.json(&verify)["rows"].as_u64().unwrap() > 10_000);
+    let cases = [
+        ("responses.csv", ",same,", ",different,", "responses.csv differs at line"),
+        ("pops.csv", ",true,", ",false,", "pops.csv differs at line"),
+        ("inputs.csv", ",space,", ",x,", "responses.csv differs"),
+        ("session.json", "\"hysteresis\": 0.25", "\"hysteresis\": 0.5", "does not have the hash"),
+        ("session.json", "\"world_hash\": \"", "\"world_hash\": \"0", "the session showed world"),
+        ("session.json", "\"format_version\": 1", "\"format_version\": 99", "newer terragaze"),
+    ];
+    for (file, recorded, altered, cause) in cases {
+        let file = format!("{SESSION}/{file}");
+        let original = study.text(&file);
+        fs::write(study.path(&file), original.replacen(recorded, altered, 1)).unwrap();
+        study.assert_refused(&verify, cause);
+        fs::write(study.path(&file), original).unwrap();
+    }
+}
+
+#[test]
+fn logs_torn_in_mid_row_still_verify_and_analyse() {
+    let study = simulated();
+    for (log, share) in [("gaze", 0.5), ("inputs", 0.52), ("frames", 0.4), ("trials", 0.4), ("events", 0.7)] {
+        let file = format!("{SESSION}/{log}.csv");
+        let text = study.text(&file);
+        fs::write(study.path(&file), &text[..(text.len() as f64 * share) as usize]).unwrap();
+    }
+    study.json(&format!("replay {SESSION} --verify"));
+    study.json("analyze study");
+}
+
+#[test]
+fn a_picture_shows_the_recorded_cut_under_a_sky_with_the_gaze_point() {
+    let study = simulated();
+    let frames = study.log("sim-001", "frames");
+    // The end of a flight in each condition, and of a pair's second clip.
+    for trial in ["2", "6", "10", "14", "20"] {
+        let row = frames.iter().rfind(|row| row["trial"] == trial).unwrap();
+        let saved = study.json(&format!(
+            "replay {SESSION} --trial {trial} --frame {} -o f.png --window 480x270",
+            row["frame"]
+        ));
+        assert_eq!(
+            (saved["triangles"].as_f64(), &saved["condition"]),
+            (Some(number(row, "triangles")), &json!(row["condition"]))
+        );
+
+        let picture = image::open(study.path("f.png")).unwrap().into_rgb8();
+        let green = picture
+            .pixels()
+            .filter(|pixel| pixel[1] > pixel[2].saturating_add(15) && pixel[1] > pixel[0])
+            .count();
+        assert!(green > 480 * 270 / 10, "trial {trial} shows {green} pixels of grass");
+        let orange: Vec<_> =
+            picture.enumerate_pixels().filter(|(.., pixel)| pixel[0] > 240 && pixel[2] < 60).collect();
+        let mean_x_px = orange.iter().map(|(x, ..)| f64::from(*x) + 0.5).sum::<f64>() / orange.len() as f64;
+        assert!((mean_x_px - number(row, "gaze_x_px") / 4.0).abs() < 1.5);
+    }
+    study.assert_refused(
+        &format!("replay {SESSION} --trial 4 -o f.png"),
+        "showed no terrain; these did: 1, 2, 3, 6",
+    );
+    study.assert_refused(&format!("replay {SESSION} --frame 9999 -o f.png"), "has frames 0 to 239");
+}
+
+#[test]
+fn the_viewer_plays_a_trial_and_steps_through_it() {
+    let study = Study::small(json!([{ "each_condition": [{ "flight": { "duration_s": 600 } }] }]));
+    study.json("simulate study --participants 1");
+    let screen = Screen::start();
+    let mut viewer = screen.run(&mut study.command(&format!("replay {SESSION} --trial 2 --window 480x270")));
+    let frame = || {
+        let title = screen.xdotool("search --name terragaze: getwindowname");
+        title.strip_prefix("terragaze: trial 2, frame ")?.split(',').next()?.parse::<u32>().ok()
+    };
+    viewer.wait_until("it plays", || frame() > Some(10));
+    let reached = frame();
+    viewer.wait_until("it has stepped back", || {
+        screen.xdotool("key Left Left Left");
+        frame().is_some() && frame() < reached
+    });
+    assert!(viewer.finish(|| drop(screen.xdotool("key Escape"))).success());
+}
