@@ -1,0 +1,64 @@
+//! Benchmarks beside their peers and targets. The one argument is a gaze file or a folder of them.
+
+mod allocations;
+mod cut;
+mod simulation;
+mod terrain;
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Context;
+use terragaze_protocols::{Protocol, ready_study};
+use terragaze_session::Scenery;
+use terragaze_terrain::World;
+use terragaze_trackers::FileSource;
+
+fn verdict(met: bool) -> &'static str {
+    if met { "met" } else { "MISSED" }
+}
+
+fn main() -> anyhow::Result<()> {
+    let gaze = PathBuf::from(std::env::args_os().nth(1).context("name a gaze file, or a folder of them")?);
+    FileSource::open(&gaze)?;
+
+    println!("| Job, one thread | Ours | Peer | Ratio | Target |\n|---|---|---|---|---|");
+    for row in terrain::measure() {
+        let (ratio, target) = (row.peer_s / row.ours_s, row.target_ratio);
+        let [ours_ms, peer_ms] = [row.ours_s * 1e3, row.peer_s * 1e3];
+        println!(
+            "| {} | {ours_ms:.3} ms | {}: {peer_ms:.3} ms | {ratio:.1}x | {target}x, {} |",
+            row.job,
+            row.peer,
+            verdict(ratio >= target)
+        );
+    }
+
+    let protocol: Protocol = serde_json::from_str(ready_study("terrain-lod").context("the default study")?)?;
+    let scenery = Arc::new(Scenery::new(&protocol, World::bake(&protocol.world, &|_, _| ())?));
+    println!(
+        "\n| Scheme | Cut, draw list and pops: median | p99 | Allocations | Target | Triangles | Chunk changes/s | Pops on screen/s | Frames with a pop |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|");
+    for condition in &protocol.conditions {
+        let cut = cut::measure(&protocol, &scenery, &condition.scheme, FileSource::open(&gaze)?);
+        println!(
+            "| {} | {:.0} µs | {:.0} µs | {} | p99 under 300 µs and none, {} | {:.0}k | {:.0} | {:.0} | {:.0}% |",
+            condition.name,
+            cut.median_us,
+            cut.p99_us,
+            cut.allocations,
+            verdict(cut.p99_us < 300.0 && cut.allocations == 0),
+            cut.mean_triangles / 1e3,
+            cut.changes_per_s,
+            cut.pops_per_s,
+            cut.share_with_pops * 100.0,
+        );
+    }
+
+    let speed = simulation::times_real_time(&protocol, scenery)?;
+    println!(
+        "\nSimulation on one core, logs included: {speed:.0}x real time (target 100x, {}).",
+        verdict(speed >= 100.0)
+    );
+    Ok(())
+}
