@@ -1,3 +1,0 @@
-//! Benchmarks beside their peers.
-
-pub mod terrain;
