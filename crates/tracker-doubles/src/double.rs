@@ -90,7 +90,7 @@ impl Double {
         self.control.change(|state| state.stalled = true);
     }
 
-    /// Ends a disconnection or a stall.
+    /// Ends a disconnection or a stall. One that lasted under 10 ms or a sample interval may go unnoticed.
     pub fn reconnect(&self) {
         self.control.change(|state| (state.unplugged, state.stalled) = (false, false));
     }

@@ -10,6 +10,7 @@ import pylsl
 from lifetime import exit_when_stdin_closes
 
 LATENCY_S = 0.003
+STATE_INTERVAL_S = 0.005
 CHANNELS = [
     ("ScreenX", "normalized"),
     ("ScreenY", "normalized"),
@@ -40,12 +41,16 @@ def main(name, rate_hz, step_us, state_file):
     exit_when_stdin_closes()
     outlet = open_outlet(name, rate_hz)
     print("ready")
-    dropped = 0
+    dropped = read_s = 0
     # Keeps to the clock: after a delay it sends everything that became due.
     for stamp_us in itertools.count(round(pylsl.local_clock() * 1e6), step_us):
         stamp_s = stamp_us / 1e6
-        time.sleep(max(0, stamp_s + LATENCY_S - pylsl.local_clock()))
-        state = map(float, state_file.read_text().split())
+        wait_s = stamp_s + LATENCY_S - pylsl.local_clock()
+        if wait_s > 0:
+            time.sleep(wait_s)
+        # Reading for every sample would keep a late sender from catching up.
+        if stamp_s - read_s > STATE_INTERVAL_S:
+            state, read_s = list(map(float, state_file.read_text().split())), stamp_s
         x, y, to_drop, _, unplugged, stalled, left_closed, right_closed, *_ = state
         if unplugged:
             outlet = None

@@ -89,30 +89,29 @@ fn ten_minutes_lose_nothing(family: Family) {
 
 fn stall_at_random(family: Family, duration_s: u64) {
     let (double, mut bench) = Bench::start(family, 1200);
-    let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(1));
     // Longer than the silence that counts as a disconnection.
+    let stall_start_us = bench.clock.now_us();
     sleep(Duration::from_millis(1500));
-    while started.elapsed().as_secs() < duration_s {
+    let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(1));
+    while bench.samples.len() < duration_s as usize * 1200 {
+        assert!(started.elapsed().as_secs() < duration_s + 30, "only {} samples", bench.samples.len());
         bench.drain();
         sleep(Duration::from_millis(if random.random_bool(0.05) { random.random_range(50..800) } else { 8 }));
     }
-    bench.more_samples(1);
-
-    assert!(bench.samples.len() as u64 > duration_s * 1190, "{} samples", bench.samples.len());
     assert_eq!(double.missing_runs(&bench.device_us()), [0i64; 0]);
     assert_eq!(bench.events, []);
 
     // Neither the consumer's stalls nor the transport's may show in the times.
-    let median = |mut values: Vec<i64>| {
-        values.sort();
-        values[values.len() / 2]
-    };
-    let step_us = median(bench.samples.windows(2).map(|pair| pair[1].t_us - pair[0].t_us).collect());
-    assert!((step_us - 833).abs() <= 2, "steps of {step_us} µs");
-    // Two of the stand-ins send 3 ms after the stamp, and say so by their clocks.
-    let least_delay_us = if family == Family::Gazepoint { 0 } else { 2_500 };
-    let delay_us = median(bench.samples.iter().map(|sample| sample.arrival_us - sample.t_us).collect());
-    assert!((least_delay_us..50_000).contains(&delay_us), "a delay of {delay_us} µs");
+    let mid_stall_us = stall_start_us + 100_000..stall_start_us + 1_400_000;
+    assert!(bench.samples.iter().any(|sample| mid_stall_us.contains(&sample.arrival_us)));
+    let mut steps_us: Vec<_> = bench.samples.windows(2).map(|pair| pair[1].t_us - pair[0].t_us).collect();
+    steps_us.sort();
+    let median_step_us = steps_us[steps_us.len() / 2];
+    assert!((median_step_us - 833).abs() <= 2, "steps of {median_step_us} µs");
+    // Tobii and LSL send 3 ms after the stamp, and have clocks that can show it.
+    let expected_us = if family == Family::Gazepoint { 0..1 } else { 1_000..10_000 };
+    let least_delay_us = bench.samples.iter().map(|sample| sample.arrival_us - sample.t_us).min().unwrap();
+    assert!(expected_us.contains(&least_delay_us), "a delay of {least_delay_us} µs");
 }
 
 fn dropped_samples_are_counted(family: Family) {
