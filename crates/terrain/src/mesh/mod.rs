@@ -3,13 +3,12 @@
 //! Both use the tables of Eric Lengyel's Transvoxel algorithm, from the `transvoxel-data` crate.
 
 mod cubes;
-mod deviation;
 mod grid;
+pub mod normal;
 mod seam;
 mod vertex;
 
 pub use cubes::{Mesh, Mesher, TooManyVertices};
-pub use deviation::rms_deviation;
 pub use grid::Grid;
 pub use seam::Rim;
 pub use vertex::{POSITION_UNITS_PER_CELL, Vertex};

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::grid::Grid;
+use super::normal;
 
 /// Steps of [`Vertex::position`] in one cell.
 pub const POSITION_UNITS_PER_CELL: u32 = 1 << POSITION_BITS;
@@ -11,7 +12,6 @@ pub(super) const POSITION_BITS: u32 = 10;
 
 /// One bit fewer, so that a seam can hold the finer level's vertices exactly.
 const CROSSING_BITS: u32 = POSITION_BITS - 1;
-const NORMAL_ONE: i32 = 127;
 const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -26,10 +26,7 @@ pub struct Vertex {
 impl Vertex {
     /// Of unit length, pointing into the air.
     pub fn normal(&self) -> Vec3 {
-        let [x, z] = self.normal.map(|part| f32::from(part) / NORMAL_ONE as f32);
-        let y = 1.0 - x.abs() - z.abs();
-        let fold = (-y).max(0.0);
-        Vec3::new(x - fold.copysign(x), y, z - fold.copysign(z)).normalize()
+        normal::decode(self.normal)
     }
 }
 
@@ -73,7 +70,7 @@ pub fn place(grid: &Grid, edges: &[Edge], vertices: &mut Vec<Vertex>) {
             let [a, b] = &ends;
             let crossing = crossing(a[0][lane], b[0][lane]);
             let gradient = |axis: usize| lerp(a[axis + 1][lane], b[axis + 1][lane], crossing, CROSSING_BITS);
-            let [normal_x, normal_z] = octahedral(gradient(0), gradient(1), gradient(2));
+            let [normal_x, normal_z] = normal::encode(gradient(0), gradient(1), gradient(2));
             let edge = batch[lane];
             let position = |axis: usize| {
                 let along = if edge.byte(3) == axis as u32 { crossing as u32 } else { 0 };
@@ -97,7 +94,7 @@ fn crossing(a: i32, b: i32) -> i32 {
 
 /// `t` has `bits` fraction bits. The product is taken in two parts so that it cannot overflow.
 #[inline(always)]
-pub fn lerp(a: i32, b: i32, t: i32, bits: u32) -> i32 {
+fn lerp(a: i32, b: i32, t: i32, bits: u32) -> i32 {
     let change = b - a;
     a + (change >> bits) * t + (((change & ((1 << bits) - 1)) * t) >> bits)
 }
@@ -114,18 +111,4 @@ pub fn fraction(part: i32, whole: i32, bits: u32) -> i32 {
         digits = 2 * digits + i32::from(fits);
     }
     digits
-}
-
-/// A gradient of zero gives straight up.
-#[inline(always)]
-fn octahedral(x: i32, y: i32, z: i32) -> [i32; 2] {
-    let length = (x.abs() + y.abs() + z.abs()).max(1);
-    let (size_x, size_z) = (share(x, length), share(z, length));
-    let (size_x, size_z) = if y < 0 { (NORMAL_ONE - size_z, NORMAL_ONE - size_x) } else { (size_x, size_z) };
-    [if x < 0 { -size_x } else { size_x }, if z < 0 { -size_z } else { size_z }]
-}
-
-#[inline(always)]
-fn share(part: i32, length: i32) -> i32 {
-    ((2 * fraction(part.abs(), length, 9) + 1) * NORMAL_ONE + 512) >> 10
 }

@@ -11,9 +11,10 @@ use bytemuck::Zeroable;
 use glam::{IVec3, U16Vec3, UVec2, UVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::{Chunk, Content, Progress, WorldError, octree, tops};
+use super::chunk::world_units;
+use super::{Chunk, Content, Progress, WorldError, heights, morphs, octree, probes};
 use crate::density::{Column, Density, LAYER_SAMPLES, ROW_SAMPLES};
-use crate::mesh::{Rim, rms_deviation};
+use crate::mesh::Rim;
 use crate::simd::Simd;
 use crate::{CHUNK_CELLS, ChunkKey, FACES, Grid, Mesh, Mesher, Octree, POSITION_UNITS_PER_CELL};
 use crate::{TooManyVertices, Vertex, WorldSpec, landscape};
@@ -51,8 +52,6 @@ impl Baked {
 /// A chunk whose parent is still to be baked.
 struct Child {
     baked: Baked,
-    /// The vertices that are not a seam's come first.
-    body_vertices: usize,
     rim: Rim,
 }
 
@@ -72,7 +71,7 @@ struct Baker<'a> {
     triangles: AtomicU64,
     spare_scratch: Mutex<Vec<Scratch<'a>>>,
     finished: Mutex<Vec<Baked>>,
-    tops: Mutex<Vec<tops::Tile>>,
+    tops: Mutex<Vec<heights::Tile>>,
 }
 
 pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Content, WorldError> {
@@ -87,7 +86,7 @@ pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Con
         triangles: AtomicU64::default(),
         spare_scratch: Mutex::default(),
         finished: Mutex::default(),
-        tops: Mutex::new(vec![tops::Tile::default(); tops::tile_count(spec.size_m)]),
+        tops: Mutex::new(vec![Zeroable::zeroed(); heights::tile_count(spec.size_m)]),
     };
     let root_ids = baker.octree.ids(spec.levels - 1);
     let floors = root_ids.map(|id| baker.octree.key(id)).filter(|key| key.position.y == 0).collect();
@@ -95,7 +94,13 @@ pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Con
     let mut baked = std::mem::take(&mut *lock(&baker.finished));
     baked.extend(roots.into_iter().map(|root| root.baked));
     let tops = std::mem::take(&mut *lock(&baker.tops));
-    Ok(pack(&baker.octree, baked, tops))
+    let mut content = pack(&baker.octree, baked, tops);
+    content.probes = (0..content.chunks.len() as u32)
+        .into_par_iter()
+        .map(|id| probes::choose(content.body(id).0))
+        .collect();
+    morphs::add_morphs(&baker.octree, &mut content, &|| ());
+    Ok(content)
 }
 
 impl Baker<'_> {
@@ -130,7 +135,7 @@ impl Baker<'_> {
             self.record_tops(floor.position.xz().as_uvec2(), &stack);
             let mut done = lock(&self.columns_done);
             *done += 1;
-            (self.progress)(*done, tops::tile_count(self.size_m) as u64);
+            (self.progress)(*done, heights::tile_count(self.size_m) as u64);
         }
         Ok(stack)
     }
@@ -191,7 +196,7 @@ impl Baker<'_> {
         let children = children_of_column.iter().filter(|child| child.baked.key.parent() == key);
         let mut chunk = Chunk::zeroed();
         let body = mesher.mesh(grid)?;
-        let body_vertices = body.vertices.len();
+        chunk.body_vertex_count = body.vertices.len() as u32;
         chunk.index_counts[0] = body.indices.len() as u32;
         if let Some(bounds) = bounds(key, &body.vertices) {
             chunk.include(bounds);
@@ -213,18 +218,15 @@ impl Baker<'_> {
                 chunk.index_counts[1 + face] = (mesher.last_mesh().indices.len() - before) as u32;
             }
         }
-        let bodies =
-            children.map(|child| (child.baked.octant(), &child.baked.mesh.vertices[..child.body_vertices]));
-        chunk.error = rms_deviation(grid, bodies) << key.level;
-        Ok(Some(Child { baked: Baked { key, chunk, mesh: mesher.last_mesh().clone() }, body_vertices, rim }))
+        Ok(Some(Child { baked: Baked { key, chunk, mesh: mesher.last_mesh().clone() }, rim }))
     }
 
     fn record_tops(&self, column: UVec2, stack: &[Child]) {
-        let mut tile = tops::Tile::default();
-        for Child { baked, .. } in stack {
-            tops::raise(&mut tile, &baked.mesh.vertices, corner_units(baked.key).y);
-        }
-        lock(&self.tops)[tops::tile_index(self.size_m, column)] = tile;
+        let floor_units = |key| world_units(key, UVec3::ZERO).y;
+        let tile = heights::tile(
+            stack.iter().map(|Child { baked, .. }| (floor_units(baked.key), &baked.mesh.vertices[..])),
+        );
+        lock(&self.tops)[heights::tile_index(self.size_m, column)] = tile;
     }
 }
 
@@ -234,19 +236,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// In position units of level 0.
-fn corner_units(key: ChunkKey) -> UVec3 {
-    (key.position.as_uvec3() * CHUNK_CELLS * POSITION_UNITS_PER_CELL) << key.level
-}
-
-/// In position units of level 0.
 fn bounds(key: ChunkKey, vertices: &[Vertex]) -> Option<[UVec3; 2]> {
     let positions = vertices.iter().map(|vertex| U16Vec3::from(vertex.position));
     let corners = positions.map(|position| [position; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-    Some(corners.map(|corner| corner_units(key) + (corner.as_uvec3() << key.level)))
+    Some(corners.map(|corner| world_units(key, corner.as_uvec3())))
 }
 
 /// Lays the meshes out in the order of their ids, whatever order they were finished in.
-fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<tops::Tile>) -> Content {
+fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<heights::Tile>) -> Content {
     baked.sort_by_cached_key(|baked| octree.id(baked.key));
     let mut vertices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.vertices.len()).sum());
     let mut indices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.indices.len()).sum());
@@ -261,5 +258,5 @@ fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<tops::Tile>) -> Conten
         Chunk { first_vertex, vertex_count: mesh.vertices.len() as u32, first_index, ..chunk }
     });
     let chunks = chunks.collect();
-    Content { chunks, tops, vertices, indices }
+    Content { chunks, heights: tops, vertices, indices, ..Content::default() }
 }

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 
-use crate::POSITION_UNITS_PER_CELL;
+use crate::morph::RADIAN;
+use crate::{CHUNK_CELLS, ChunkKey, POSITION_UNITS_PER_CELL};
 
 /// Where a chunk's triangles are, and what choosing a cut needs to know of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -18,6 +19,10 @@ pub struct Chunk {
     pub(super) bounds: [[u32; 3]; 2],
     /// In position units of level 0.
     pub(super) error: u32,
+    /// In 1/`RADIAN` of a radian.
+    pub(super) shading_change: u32,
+    /// The body's vertices come before those that seams copy from the finer level.
+    pub(super) body_vertex_count: u32,
 }
 
 impl Chunk {
@@ -31,9 +36,16 @@ impl Chunk {
         self.bounds.map(|corner| Vec3::from(corner.map(metres))).into()
     }
 
-    /// The root-mean-square distance of the children's vertices from this chunk's surface. 0 at level 0.
+    /// The root-mean-square length of the morphs that take the children's vertices onto this level's surface.
+    /// 0 at level 0.
     pub fn error_m(&self) -> f32 {
         metres(self.error)
+    }
+
+    /// The root-mean-square angle between the normals of the children's vertices and of their morphs. 0 at
+    /// level 0.
+    pub fn shading_change_deg(&self) -> f32 {
+        (self.shading_change as f32 / RADIAN as f32).to_degrees()
     }
 
     /// Widens the bounds to take in another box.
@@ -44,6 +56,12 @@ impl Chunk {
 }
 
 /// From position units of level 0.
+#[inline]
 pub fn metres(units: u32) -> f32 {
     units as f32 / POSITION_UNITS_PER_CELL as f32
+}
+
+/// From a position in a chunk to position units of level 0, counted from the world's lowest corner.
+pub fn world_units(key: ChunkKey, position: UVec3) -> UVec3 {
+    (key.position.as_uvec3() * CHUNK_CELLS * POSITION_UNITS_PER_CELL + position) << key.level
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 
-use super::{Chunk, Content, GENERATOR_VERSION, World, octree, tops};
-use crate::{Vertex, WorldSpec};
+use super::{Chunk, Content, GENERATOR_VERSION, World, heights, octree, probes};
+use crate::{Morph, Vertex, WorldSpec};
 
 const _: () = assert!(cfg!(target_endian = "little"), "the world's bytes are little-endian");
 
@@ -45,9 +45,16 @@ pub fn name(spec: &WorldSpec) -> String {
     format!("v{GENERATOR_VERSION}-{}.world", &spec_key(spec).to_hex()[..16])
 }
 
-fn sections(content: &Content) -> [&[u8]; 4] {
-    let Content { chunks, tops, vertices, indices } = content;
-    [cast_slice(chunks), cast_slice(tops), cast_slice(vertices), cast_slice(indices)]
+fn sections(content: &Content) -> [&[u8]; 6] {
+    let Content { chunks, probes, heights, vertices, morphs, indices } = content;
+    [
+        cast_slice(chunks),
+        cast_slice(probes),
+        cast_slice(heights),
+        cast_slice(vertices),
+        cast_slice(morphs),
+        cast_slice(indices),
+    ]
 }
 
 pub fn content_hash(spec: &WorldSpec, content: &Content) -> blake3::Hash {
@@ -80,12 +87,12 @@ pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
     let mut header = Header::zeroed();
     file.read_exact(bytes_of_mut(&mut header)).ok()?;
 
-    let (chunks, tiles) = (octree(spec).chunk_count(), tops::tile_count(spec.size_m));
+    let (chunks, tiles) = (octree(spec).chunk_count(), heights::tile_count(spec.size_m));
     let (vertices, indices) = (header.vertex_count as usize, header.index_count as usize);
     let length = size_of::<Header>()
-        + chunks * size_of::<Chunk>()
-        + tiles * size_of::<tops::Tile>()
-        + vertices * size_of::<Vertex>()
+        + chunks * (size_of::<Chunk>() + size_of::<probes::Probes>())
+        + tiles * size_of::<heights::Tile>()
+        + vertices * (size_of::<Vertex>() + size_of::<Morph>())
         + indices * size_of::<u16>();
     // Checked first, so that a damaged count cannot ask for more memory than the file is long.
     if file.metadata().ok()?.len() != length as u64 {
@@ -93,8 +100,10 @@ pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
     }
     let content = Content {
         chunks: read_section(&mut file, chunks)?,
-        tops: read_section(&mut file, tiles)?,
+        probes: read_section(&mut file, chunks)?,
+        heights: read_section(&mut file, tiles)?,
         vertices: read_section(&mut file, vertices)?,
+        morphs: read_section(&mut file, vertices)?,
         indices: read_section(&mut file, indices)?,
     };
     let world = World::new(spec, content);
@@ -102,7 +111,7 @@ pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
 }
 
 fn read_section<T: Pod>(file: &mut File, count: usize) -> Option<Vec<T>> {
-    let mut items = vec![T::zeroed(); count];
+    let mut items = bytemuck::zeroed_vec(count);
     file.read_exact(cast_slice_mut(&mut items)).ok()?;
     Some(items)
 }

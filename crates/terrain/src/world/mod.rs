@@ -3,21 +3,23 @@
 mod bake;
 mod chunk;
 mod file;
+mod heights;
+mod morphs;
+mod probes;
 #[cfg(test)]
 mod tests;
-mod tops;
 
 use std::path::{Path, PathBuf};
 
-use glam::{FloatExt, UVec3, Vec3};
+use glam::{FloatExt, U16Vec3, UVec3, Vec3};
 
 pub use chunk::Chunk;
 
 use crate::density::Density;
-use crate::{Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
+use crate::{ChunkId, Morph, Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
 
 /// Raise this with any change to the bytes that a spec bakes to, or to the file's layout.
-pub const GENERATOR_VERSION: u32 = 2;
+pub const GENERATOR_VERSION: u32 = 3;
 
 /// Is told how many steps are done, and of how many. Any thread may call it, but one at a time.
 pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
@@ -42,9 +44,22 @@ impl From<TooManyVertices> for WorldError {
 #[derive(Default)]
 struct Content {
     chunks: Vec<Chunk>,
-    tops: Vec<tops::Tile>,
+    probes: Vec<probes::Probes>,
+    heights: Vec<heights::Tile>,
     vertices: Vec<Vertex>,
+    morphs: Vec<Morph>,
     indices: Vec<u16>,
+}
+
+impl Content {
+    /// A chunk's vertices and indices without its seams.
+    fn body(&self, id: ChunkId) -> (&[Vertex], &[u16]) {
+        let chunk = &self.chunks[id as usize];
+        (
+            &self.vertices[chunk.first_vertex as usize..][..chunk.body_vertex_count as usize],
+            &self.indices[chunk.first_index as usize..][..chunk.index_counts[0] as usize],
+        )
+    }
 }
 
 pub struct World {
@@ -121,9 +136,23 @@ impl World {
         &self.content.vertices
     }
 
+    /// One for each vertex.
+    pub fn morphs(&self) -> &[Morph] {
+        &self.content.morphs
+    }
+
     /// Counted from their chunk's first vertex. Triangles are counter-clockwise seen from the air.
     pub fn indices(&self) -> &[u16] {
         &self.content.indices
+    }
+
+    /// Up to 16 well-spread vertices of a chunk's body, the highest first. Any first few are spread too.
+    pub fn probes_m(&self, id: ChunkId) -> impl Iterator<Item = Vec3> {
+        let (key, (vertices, _)) = (self.octree.key(id), self.content.body(id));
+        self.content.probes[id as usize].iter().take(vertices.len()).map(move |&index| {
+            let position = U16Vec3::from(vertices[usize::from(index)].position).as_uvec3();
+            Vec3::from(chunk::world_units(key, position).to_array().map(chunk::metres))
+        })
     }
 
     /// Whether a point is in the ground, by interpolating the samples of its level-0 cell. Beyond the world's
@@ -145,7 +174,19 @@ impl World {
 
     /// The greatest height of the level-0 surface in the 4 m square around a place, or the nearest square.
     pub fn top_m(&self, x_m: f32, z_m: f32) -> f32 {
-        chunk::metres(tops::lookup(&self.content.tops, self.spec.size_m, x_m, z_m))
+        chunk::metres(heights::lookup(&self.content.heights, self.spec.size_m, x_m, z_m).high)
+    }
+
+    /// The least height of the level-0 surface in the 4 m square around a place: all of the square is solid
+    /// below it. 0 beyond the world's sides, where nothing is drawn.
+    #[inline]
+    pub fn solid_below_m(&self, x_m: f32, z_m: f32) -> f32 {
+        let size_m = self.spec.size_m;
+        if (0.0..=size_m[0] as f32).contains(&x_m) && (0.0..=size_m[2] as f32).contains(&z_m) {
+            chunk::metres(heights::lookup(&self.content.heights, size_m, x_m, z_m).low)
+        } else {
+            0.0
+        }
     }
 }
 

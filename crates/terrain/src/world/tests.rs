@@ -18,15 +18,15 @@ fn golden_worlds() -> [(WorldSpec, &'static str); 3] {
     [
         (
             WorldSpec { size_m: [256, 256, 256], ..WorldSpec::default() },
-            "0916bc06dfea0f33362ca1d4eecf22c4cf823c5e4d617a8364a7763cd94007e3",
+            "7dcfe2b27b50aaed8dfe9e4b61f641c0535c984d48c494999b829003b390de8a",
         ),
         (
             WorldSpec { seed: u32::MAX, size_m: [128, 128, 256], levels: 8, ..WorldSpec::default() },
-            "86f806d43545a9212e7bd7c76bf73af51a3472222dbd340dd85e0c1fe835b8b5",
+            "3977149598517e727b2f8c15bb58afd0696b4bd0a97b50597103391753159d83",
         ),
         (
             WorldSpec { seed: 2, size_m: [96, 384, 160], levels: 3, landscape: rugged },
-            "443e861e653167330091091c36a0ff404109ce1e83cd402f6e1f5c515b0c3293",
+            "6a89f971335dcc957cee6f350638cd9bf82c7d43208136c519715e28280a4683",
         ),
     ]
 }

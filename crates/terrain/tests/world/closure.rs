@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use glam::{IVec3, UVec3};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use terragaze_terrain::{ChunkId, ChunkKey, FACES, Landscape, POSITION_UNITS_PER_CELL, World, WorldSpec};
+use terragaze_terrain::{ChunkId, ChunkKey, FACES, POSITION_UNITS_PER_CELL, World};
 
-use crate::{WORLD, bake, corners, spec, triangles};
+use crate::{Corner, RUGGED, WORLD, corners, triangles};
 
 /// The chunks that are replaced by their children.
 type Splits = HashSet<ChunkKey>;
@@ -50,42 +50,73 @@ fn drawn_parts(world: &World, splits: &Splits) -> Vec<(ChunkId, usize)> {
 }
 
 /// The edges, away from the outer walls, that are not run through as often in one direction as in the other.
-fn open_edges(world: &World, parts: &[(ChunkId, usize)]) -> usize {
+/// Two corners are the same only if `moved` takes them to the same place.
+fn open_edges(world: &World, parts: &[(ChunkId, usize)], moved: impl Fn(ChunkId, Corner) -> IVec3) -> usize {
     let mut balance = HashMap::<_, i32>::new();
-    for triangle in parts.iter().flat_map(|&(id, part)| triangles(world, id, part)) {
-        for side in 0..3 {
-            let [from, to] = [side, (side + 1) % 3].map(|corner| triangle[corner].units.to_array());
-            *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
+    for &(id, part) in parts {
+        for triangle in triangles(world, id, part) {
+            let corners = triangle.map(|corner| (corner.units.to_array(), moved(id, corner).to_array()));
+            for side in 0..3 {
+                let (from, to) = (corners[side], corners[(side + 1) % 3]);
+                *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
+            }
         }
     }
     let size = UVec3::from(world.spec().size_m) * POSITION_UNITS_PER_CELL;
     let in_wall = |from: &[u32; 3], to: &[u32; 3]| {
         [0, 2].into_iter().any(|axis| from[axis] == to[axis] && [0, size[axis]].contains(&from[axis]))
     };
-    balance.iter().filter(|((from, to), balance)| **balance != 0 && !in_wall(from, to)).count()
+    balance.iter().filter(|((from, to), balance)| **balance != 0 && !in_wall(&from.0, &to.0)).count()
+}
+
+fn unmoved(_: ChunkId, _: Corner) -> IVec3 {
+    IVec3::ZERO
+}
+
+/// In 1/256: 1 at a corner that touches a coarser chunk, 0 at one that touches a finer, and otherwise anything
+/// that the chunks around it agree on.
+fn corner_weight(world: &World, splits: &Splits, corner: ChunkKey) -> i64 {
+    let around = (0..8).map(|n| corner.shifted(-IVec3::new(n & 1, n >> 1 & 1, n >> 2)));
+    let has_surface =
+        |key| world.octree().id(key).is_some_and(|id| world.chunks()[id as usize].has_surface());
+    if around.clone().any(|key| splits.contains(&key)) {
+        0
+    } else if around.map(ChunkKey::parent).any(|parent| has_surface(parent) && !splits.contains(&parent)) {
+        256
+    } else {
+        i64::from(corner.position.dot(IVec3::new(71, 113, 197)) % 257)
+    }
+}
+
+/// The move that a renderer gives a corner, in position units of level 0.
+fn morphed(world: &World, splits: &Splits) -> impl Fn(ChunkId, Corner) -> IVec3 {
+    let corner_of = |n: i32| IVec3::new(n & 1, n >> 1 & 1, n >> 2);
+    let weights: Vec<[i64; 8]> = (0..world.chunks().len() as ChunkId)
+        .map(|id| world.octree().key(id))
+        .map(|key| std::array::from_fn(|n| corner_weight(world, splits, key.shifted(corner_of(n as i32)))))
+        .collect();
+    move |id, Corner { vertex, morph, .. }| {
+        let level = world.octree().key(id).level;
+        if morph.is_fine_side() {
+            return morph.move_units() << (level - 1);
+        }
+        let position = IVec3::from(vertex.position.map(i32::from));
+        let nearness = |n| (32_768 - (position - corner_of(n) * 32_768).abs()).as_i64vec3().element_product();
+        let weight = (0..8).map(|n| weights[id as usize][n as usize] * nearness(n)).sum::<i64>() >> 45;
+        (morph.move_units() * weight as i32 / 256) << level
+    }
 }
 
 #[test]
-fn random_balanced_cuts_have_no_open_edge() {
-    // Its sides cut through coarse chunks, and its surface reaches the tables' rarer cases.
-    let rugged = bake(&WorldSpec {
-        seed: 7,
-        levels: 4,
-        landscape: Landscape {
-            hill_spacing_m: 128,
-            cliff_percent: 100,
-            overhang_m: 16,
-            roughness_percent: 300,
-            ..Landscape::default()
-        },
-        ..spec([160, 224, 288])
-    });
+fn random_balanced_cuts_have_no_open_edge_still_or_morphed() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut faces_seen = HashSet::new();
-    for world in [&*WORLD, &rugged] {
+    for world in [&*WORLD, &*RUGGED] {
         for cut in 0..16 {
-            let parts = drawn_parts(world, &random_splits(world, &mut random));
-            assert_eq!(open_edges(world, &parts), 0, "cut {cut} of {world:?}");
+            let splits = random_splits(world, &mut random);
+            let parts = drawn_parts(world, &splits);
+            // Corners must also agree before they move, so this holds for the still cut too.
+            assert_eq!(open_edges(world, &parts, morphed(world, &splits)), 0, "cut {cut} of {world:?}");
             let filled = parts.iter().filter(|&&(id, part)| triangles(world, id, part).next().is_some());
             faces_seen.extend(filled.map(|&(_, part)| part));
         }
@@ -94,14 +125,17 @@ fn random_balanced_cuts_have_no_open_edge() {
 }
 
 #[test]
-fn a_cut_without_its_seams_is_open() {
+fn a_cut_is_open_without_its_seams_or_their_morphs() {
     let chunks = WORLD.chunks();
     let id = WORLD.octree().ids(1).find(|&id| chunks[id as usize].index_counts[0] > 0).unwrap();
     let mut splits = Splits::new();
     split(&WORLD, WORLD.octree().key(id), &mut splits);
     let mut parts = drawn_parts(&WORLD, &splits);
+    let moved = morphed(&WORLD, &splits);
+    let seams_unmoved = |id, corner: Corner| moved(id, corner) * i32::from(!corner.morph.is_fine_side());
+    assert!(open_edges(&WORLD, &parts, seams_unmoved) > 0);
     parts.retain(|&(_, part)| part == 0);
-    assert!(open_edges(&WORLD, &parts) > 0);
+    assert!(open_edges(&WORLD, &parts, unmoved) > 0);
 }
 
 #[test]
@@ -118,19 +152,20 @@ fn triangles_face_the_way_their_normals_point() {
 #[test]
 fn chunks_and_seams_agree_on_shared_vertices() {
     let octree = WORLD.octree();
-    let normals_of = |level| {
-        let mut normals = HashMap::new();
+    let data = |corner: Corner| (corner.vertex.normal, corner.morph.move_units(), corner.morph.normal);
+    let data_of = |level| {
+        let mut by_place = HashMap::new();
         for corner in corners(&WORLD, level) {
-            assert_eq!(*normals.entry(corner.units).or_insert(corner.vertex.normal), corner.vertex.normal);
+            assert!(!corner.morph.is_fine_side());
+            assert_eq!(*by_place.entry(corner.units).or_insert(data(corner)), data(corner));
         }
-        normals
+        by_place
     };
-    let normals: Vec<_> = (0..octree.levels()).map(normals_of).collect();
+    let levels: Vec<_> = (0..octree.levels()).map(data_of).collect();
     for id in 0..octree.ids(0).start {
-        let level = usize::from(octree.key(id).level);
         for corner in (1..7).flat_map(|part| triangles(&WORLD, id, part)).flatten() {
-            let is_in = |level: usize| normals[level].get(&corner.units) == Some(&corner.vertex.normal);
-            assert!(is_in(level) || is_in(level - 1));
+            let level = usize::from(octree.key(id).level) - usize::from(corner.morph.is_fine_side());
+            assert_eq!(levels[level].get(&corner.units), Some(&data(corner)));
         }
     }
 }

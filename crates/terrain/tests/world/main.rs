@@ -2,6 +2,7 @@
 
 mod cache;
 mod closure;
+mod morphs;
 mod queries;
 mod shape;
 mod specs;
@@ -9,10 +10,28 @@ mod specs;
 use std::sync::LazyLock;
 
 use glam::{UVec3, Vec3};
-use terragaze_terrain::{CHUNK_CELLS, ChunkId, POSITION_UNITS_PER_CELL, Vertex, World, WorldSpec};
+use terragaze_terrain::{
+    CHUNK_CELLS, ChunkId, Landscape, Morph, POSITION_UNITS_PER_CELL, Vertex, World, WorldSpec,
+};
 
 /// The default landscape, in a small world.
 static WORLD: LazyLock<World> = LazyLock::new(|| bake(&spec([256, 256, 256])));
+
+/// Its sides cut through coarse chunks, and its surface reaches the tables' rarer cases.
+static RUGGED: LazyLock<World> = LazyLock::new(|| {
+    bake(&WorldSpec {
+        seed: 7,
+        levels: 4,
+        landscape: Landscape {
+            hill_spacing_m: 128,
+            cliff_percent: 100,
+            overhang_m: 16,
+            roughness_percent: 300,
+            ..Landscape::default()
+        },
+        ..spec([160, 224, 288])
+    })
+});
 
 fn spec(size_m: [u32; 3]) -> WorldSpec {
     WorldSpec { size_m, ..WorldSpec::default() }
@@ -27,6 +46,7 @@ fn bake(spec: &WorldSpec) -> World {
 struct Corner {
     units: UVec3,
     vertex: Vertex,
+    morph: Morph,
 }
 
 impl Corner {
@@ -50,7 +70,27 @@ fn triangles(world: &World, id: ChunkId, part: usize) -> impl Iterator<Item = [C
     indices.as_chunks().0.iter().map(move |triangle: &[u16; 3]| {
         triangle.map(|index| {
             let vertex = vertices[usize::from(index)];
-            Corner { units: (origin + UVec3::from(vertex.position.map(u32::from))) << key.level, vertex }
+            let morph = world.morphs()[chunk.first_vertex as usize + usize::from(index)];
+            let units = (origin + UVec3::from(vertex.position.map(u32::from))) << key.level;
+            Corner { units, vertex, morph }
         })
     })
+}
+
+fn children(id: ChunkId) -> Vec<ChunkId> {
+    let key = WORLD.octree().key(id);
+    let keys = (key.level > 0).then(|| key.children());
+    keys.into_iter().flatten().filter_map(|child| WORLD.octree().id(child)).collect()
+}
+
+fn distance_m(point: Vec3, triangle: [Vec3; 3]) -> f32 {
+    let sides = [0, 1, 2].map(|side| (point - triangle[side], triangle[(side + 1) % 3] - triangle[side]));
+    let normal = sides[0].1.cross(sides[1].1).normalize();
+    if sides.iter().all(|(to_point, side)| side.cross(*to_point).dot(normal) >= 0.0) {
+        return sides[0].0.dot(normal).abs();
+    }
+    let to_side = |(to_point, side): (Vec3, Vec3)| {
+        to_point.distance(side * (to_point.dot(side) / side.length_squared()).clamp(0.0, 1.0))
+    };
+    sides.map(to_side).into_iter().fold(f32::INFINITY, f32::min)
 }

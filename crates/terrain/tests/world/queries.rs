@@ -5,28 +5,10 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use terragaze_terrain::ChunkId;
 
-use crate::{Corner, WORLD, corners, triangles};
-
-fn children(id: ChunkId) -> Vec<ChunkId> {
-    let key = WORLD.octree().key(id);
-    let keys = (key.level > 0).then(|| key.children());
-    keys.into_iter().flatten().filter_map(|child| WORLD.octree().id(child)).collect()
-}
+use crate::{Corner, WORLD, children, corners, distance_m, triangles};
 
 fn with_descendants(id: ChunkId) -> Vec<ChunkId> {
     children(id).into_iter().flat_map(with_descendants).chain([id]).collect()
-}
-
-fn distance_m(point: Vec3, triangle: [Vec3; 3]) -> f32 {
-    let sides = [0, 1, 2].map(|side| (point - triangle[side], triangle[(side + 1) % 3] - triangle[side]));
-    let normal = sides[0].1.cross(sides[1].1).normalize();
-    if sides.iter().all(|(to_point, side)| side.cross(*to_point).dot(normal) >= 0.0) {
-        return sides[0].0.dot(normal).abs();
-    }
-    let to_side = |(to_point, side): (Vec3, Vec3)| {
-        to_point.distance(side * (to_point.dot(side) / side.length_squared()).clamp(0.0, 1.0))
-    };
-    sides.map(to_side).into_iter().fold(f32::INFINITY, f32::min)
 }
 
 #[test]
@@ -66,7 +48,7 @@ fn errors_are_close_to_measured_distances() {
         let measured_m = (squares.iter().sum::<f32>() / squares.len() as f32).sqrt();
         let error_m = WORLD.chunks()[id as usize].error_m();
         assert!(
-            (0.8..1.25).contains(&(error_m / measured_m)),
+            (0.9..1.1).contains(&(error_m / measured_m)),
             "level {level}: {error_m} m for {measured_m} m"
         );
     }
@@ -105,18 +87,35 @@ fn solid_points_have_an_odd_number_of_triangles_above() {
 }
 
 #[test]
-fn tops_bound_the_surface_closely() {
-    let mut highest_m = [[0.0_f32; 64]; 64];
+fn the_height_map_bounds_the_surface_closely() {
+    let mut spans_m = [[(f32::INFINITY, 0.0_f32); 64]; 64];
     for point in corners(&WORLD, 0).map(Corner::position_m) {
         for nudge in [Vec2::ONE, -Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
             let square = ((point.xz() + nudge / 2048.0) / 4.0).as_usizevec2().map(|at| at.min(63));
-            highest_m[square.y][square.x] = highest_m[square.y][square.x].max(point.y);
+            let span_m = &mut spans_m[square.y][square.x];
+            *span_m = (span_m.0.min(point.y), span_m.1.max(point.y));
         }
     }
-    for (z, row) in highest_m.iter().enumerate() {
-        for (x, &top_m) in row.iter().enumerate() {
-            assert_eq!(WORLD.top_m(4.0 * x as f32 + 0.1, 4.0 * z as f32 + 3.9), top_m);
+    for (z, row) in spans_m.iter().enumerate() {
+        for (x, &span_m) in row.iter().enumerate() {
+            let (x_m, z_m) = (4.0 * x as f32 + 0.1, 4.0 * z as f32 + 3.9);
+            assert_eq!((WORLD.solid_below_m(x_m, z_m), WORLD.top_m(x_m, z_m)), span_m);
+            assert!(WORLD.is_solid(Vec3::new(x_m, span_m.0 - 0.01, z_m)));
         }
     }
-    assert_eq!(WORLD.top_m(-50.0, f32::INFINITY), highest_m[63][0]);
+    assert_eq!(WORLD.top_m(-50.0, f32::INFINITY), spans_m[63][0].1);
+    assert_eq!([WORLD.solid_below_m(-0.1, 9.0), WORLD.solid_below_m(9.0, 256.1)], [0.0; 2]);
+}
+
+#[test]
+fn probes_cover_a_chunk_from_its_highest_point() {
+    for id in 0..WORLD.chunks().len() as ChunkId {
+        let points: Vec<_> = triangles(&WORLD, id, 0).flatten().map(Corner::position_m).collect();
+        let probes: Vec<_> = WORLD.probes_m(id).collect();
+        assert_eq!(probes.first().map(|probe| probe.y), points.iter().map(|point| point.y).reduce(f32::max));
+        assert!(probes.len() <= 16 && probes.iter().all(|probe| points.contains(probe)));
+        let side_m = (32 << WORLD.octree().key(id).level) as f32;
+        let is_covered = |point: &&Vec3| probes.iter().any(|probe| probe.distance(**point) < side_m / 3.0);
+        assert!(points.iter().filter(is_covered).count() >= points.len() * 97 / 100, "chunk {id}");
+    }
 }
