@@ -26,7 +26,7 @@ pub(crate) struct Session {
     pub ending: Option<EventKind>,
     /// Completed, and not practice.
     pub trials: Vec<Trial>,
-    /// Interrupted, or without the keyboard's focus.
+    /// Ended with any status but completed.
     pub spoiled_trials: usize,
     /// Begun, but with no row in `trials.csv`.
     pub cut_short_trials: usize,

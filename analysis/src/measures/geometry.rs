@@ -3,7 +3,7 @@
 use serde::Serialize;
 use terragaze_stats::Estimate;
 
-use super::{Cell, Measure, Pool, mean_of, pool::duration_s, positive_mean_of};
+use super::{Cell, Measure, Pool, mean_of, pool::duration_s};
 use crate::load::Watch;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -43,7 +43,9 @@ fn in_cell(pool: &Pool, cell: Cell) -> (Geometry, Vec<PersonGeometry>) {
             .filter(|&triangles| triangles > 0.0)
     });
     let people = people(pool, &cell);
-    let triangles_per_frame = positive_mean_of(&people, |person| person.triangles_per_frame);
+    let average =
+        |value: fn(&PersonGeometry) -> f64| mean_of(&people, value).estimate.within(0.0, f64::INFINITY);
+    let triangles_per_frame = average(|person| person.triangles_per_frame);
     let summary = Geometry {
         cell,
         participants: people.len(),
@@ -52,8 +54,8 @@ fn in_cell(pool: &Pool, cell: Cell) -> (Geometry, Vec<PersonGeometry>) {
             .value
             .zip(reference)
             .map(|(own, full)| 100.0 * own / full),
-        chunk_changes_per_s: positive_mean_of(&people, |person| person.chunk_changes_per_s),
-        pops_per_s: positive_mean_of(&people, |person| person.pops_per_s),
+        chunk_changes_per_s: average(|person| person.chunk_changes_per_s),
+        pops_per_s: average(|person| person.pops_per_s),
     };
     (summary, people)
 }

@@ -13,7 +13,7 @@ mod sessions;
 mod window;
 
 use serde::Serialize;
-use terragaze_stats::{Estimate, holm, mean};
+use terragaze_stats::{Mean, holm, mean};
 
 pub(crate) use self::{
     cautions::cautions,
@@ -23,7 +23,7 @@ pub(crate) use self::{
     press_rates::press_rates,
     ratings::{rating_tests, ratings},
     same_different::same_different,
-    window::{DENSEST_PER_S, HIGHEST_CHANCE, window_test},
+    window::{DENSEST_PER_S, FEWEST_HITS, HIGHEST_CHANCE, window_test},
 };
 pub use self::{
     frame_quality::{FrameQuality, FrameTimes, PersonFrameQuality},
@@ -50,16 +50,8 @@ impl<Summary, Person> FromIterator<(Summary, Vec<Person>)> for Measure<Summary, 
 }
 
 /// The mean of those who have a value, each with the same weight.
-fn mean_of<Person, Value: Into<Option<f64>>>(
-    people: &[Person],
-    value: impl Fn(&Person) -> Value,
-) -> terragaze_stats::Mean {
+fn mean_of<Person, Value: Into<Option<f64>>>(people: &[Person], value: impl Fn(&Person) -> Value) -> Mean {
     mean(&people.iter().filter_map(|person| value(person).into()).collect::<Vec<_>>())
-}
-
-/// The same, for a quantity that is never negative.
-fn positive_mean_of<Person>(people: &[Person], value: impl Fn(&Person) -> f64) -> Estimate {
-    mean_of(people, value).estimate.within(0.0, f64::INFINITY)
 }
 
 /// Fills in Holm's correction. `p_values` gives a row's p and the place for its corrected p.

@@ -1,10 +1,13 @@
 //! How often people reported a pop.
 
 use serde::Serialize;
-use terragaze_stats::Estimate;
+use terragaze_stats::{Estimate, mean_at_resolution};
 
-use super::{Cell, Measure, Pool, correct_family, mean_of, pool::duration_s, positive_mean_of};
+use super::{Cell, Measure, Pool, correct_family, pool::duration_s};
 use crate::load::Watch;
+
+/// Counts that differ put somebody at least half a press from the mean.
+const FINEST_STEP_PRESSES: f64 = 0.25;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct PressRate {
@@ -56,11 +59,19 @@ fn in_cell(pool: &Pool, cell: Cell) -> (PressRate, Vec<PersonPressRate>) {
             above_reference_per_min: baseline.map(|baseline| per_min(&watches) - per_min(&baseline)),
         });
     }
-    let difference = mean_of(&people, |person| person.above_reference_per_min);
+    // Trials differ in length by a frame or so, which must not pass for a spread between people.
+    let longest_s = people.iter().fold(0.0, |longest_s, person| person.duration_s.max(longest_s));
+    let mean = |rate: fn(&PersonPressRate) -> Option<f64>| {
+        mean_at_resolution(
+            &people.iter().filter_map(rate).collect::<Vec<_>>(),
+            60.0 * FINEST_STEP_PRESSES / longest_s,
+        )
+    };
+    let difference = mean(|person| person.above_reference_per_min);
     let summary = PressRate {
         cell,
         participants: people.len(),
-        presses_per_min: positive_mean_of(&people, |person| person.presses_per_min),
+        presses_per_min: mean(|person| Some(person.presses_per_min)).estimate.within(0.0, f64::INFINITY),
         paired_participants: difference.n,
         above_reference_per_min: difference.estimate,
         t: difference.t,

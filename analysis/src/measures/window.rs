@@ -10,6 +10,8 @@ use crate::load::Watch;
 pub(crate) const DENSEST_PER_S: f64 = 10.0;
 /// Here the correction for chance multiplies the noise by five.
 pub(crate) const HIGHEST_CHANCE: f64 = 0.8;
+/// With fewer hits, seen or expected, most people have none, and their agreement would pass for precision.
+pub(crate) const FEWEST_HITS: f64 = 10.0;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct WindowResult {
@@ -32,6 +34,8 @@ pub struct Window {
     /// Those who have a corrected rate.
     pub participants: usize,
     pub mean_corrected: Estimate,
+    /// If so, the mean has no interval. p is valid all the same.
+    pub too_few_hits: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -62,8 +66,16 @@ fn in_cell(pool: &Pool, cell: Cell) -> (Window, Vec<PersonWindow>) {
         all.extend(watches);
     }
     let corrected = mean_of(&people, |person| person.result.test.corrected);
-    let mean_corrected = corrected.estimate.within(f64::NEG_INFINITY, 1.0);
-    (Window { cell, pooled: result(&all), p_holm: None, participants: corrected.n, mean_corrected }, people)
+    let pooled = result(&all);
+    let expected_hits = pooled.test.chance.map(|chance| chance * pooled.test.events as f64);
+    let too_few_hits =
+        expected_hits.is_some_and(|expected| expected.max(pooled.test.hits as f64) < FEWEST_HITS);
+    let mean_corrected = if too_few_hits {
+        Estimate { value: corrected.estimate.value, ..Estimate::default() }
+    } else {
+        corrected.estimate.within(f64::NEG_INFINITY, 1.0)
+    };
+    (Window { cell, pooled, p_holm: None, participants: corrected.n, mean_corrected, too_few_hits }, people)
 }
 
 fn result(watches: &[&Watch]) -> WindowResult {

@@ -39,7 +39,7 @@ pub(crate) fn render(results: &Results) -> Result<(String, Vec<File>), AnalysisE
                     }
                 }
                 @if results.groups.len() > 1 { (contents(&results.groups)) }
-                @for group in &results.groups { (group_section(group, &mut sheet)?) }
+                @for group in &results.groups { (group_section(group, title, &mut sheet)?) }
                 footer {
                     "Made by terragaze " (results.build) ". Every number here is also in results.json and in the tables folder."
                 }
@@ -60,12 +60,15 @@ fn contents(groups: &[Group]) -> Markup {
     }
 }
 
-fn group_section(group: &Group, sheet: &mut Sheet) -> Section {
+fn group_section(group: &Group, page_title: &str, sheet: &mut Sheet) -> Section {
     Ok(html! {
         section id=(group.name) {
             h2 { (group.name) ": " (counted(group.sessions.len(), "session")) }
             @if !group.marks.is_empty() { p.mark role="note" { (group.marks.join(" ")) } }
-            p.small { (group.title) " · protocol " (format!("{:.12}", group.protocol_hash)) " · world " (format!("{:.12}", group.world_hash)) }
+            p.small {
+                @if group.title != page_title { (group.title) ". " }
+                (format!("Protocol {:.12}, world {:.12}.", group.protocol_hash, group.world_hash))
+            }
             dl { @for finding in findings(group) { dt { (finding.topic) } dd { (finding.text) } } }
             @if !group.cautions.is_empty() {
                 div.caution { strong { "Before you quote a number" } ul { @for caution in &group.cautions { li { (caution) } } } }
@@ -73,7 +76,8 @@ fn group_section(group: &Group, sheet: &mut Sheet) -> Section {
             p.small {
                 "Only completed trials are analysed, and never practice. Nobody is excluded for their answers or their data quality. "
                 "Brackets and bars are 95% intervals over participants, from the t distribution unless said otherwise, and are not corrected for multiple comparisons. "
-                "A dash is a value that the data do not define: an interval or a t test needs at least two participants whose values differ."
+                "A dash is a value that the data do not define. An interval or a t needs at least two participants whose values differ; "
+                "where all agree exactly, p comes from the sign test."
             }
             @if !group.same_different.summary.is_empty() { (pairs::section(group, sheet)?) }
             @if !group.press_rates.summary.is_empty() {

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{Contrast, Group, PersonContrast};
 
+/// With fewer pairs, fitting a criterion to each person inflates d′: by a fifth with 4 pairs, against 4% with 24.
+const FEWEST_PAIRS_EACH: usize = 12;
+
 pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
     let contrasts = &group.same_different.summary;
     let panels = [
@@ -23,7 +26,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
         ),
         panel(group, "Sensitivity", "d′, differencing model", |all| all.d_prime, |one| one.d_prime.value),
     ];
-    let caption = "Dots are participants, and diamonds with bars are the group. Triangles are people with no miss or no false alarm, \
+    let caption = "Telling pairs apart. Dots are participants, and diamonds with bars are the group. Triangles are people with no miss or no false alarm, \
                    whose own d′ is unbounded; with few pairs, that also happens by luck.";
     let few = |contrast: &Contrast| contrast.d_prime_participants < FEWEST_TO_RESAMPLE;
     Ok(html! {
@@ -40,7 +43,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
             "The test and the sensitivity. The group's d′ is one maximum likelihood fit of the differencing model, with a criterion for each person. \
              Its interval is a bootstrap of participants, widened to the profile likelihood interval where that is wider.",
             contrasts,
-            &[("Contrast", &name), ("Result", &|row| verdict(row).words().into())],
+            &[("Contrast", &name), ("Result", &|row| verdict(row).into())],
             &[
                 ("People", &|row| row.participants.to_string()),
                 ("H − F", &|row| estimate(row.hit_minus_false_alarm, 2)),
@@ -50,6 +53,12 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
                 ("d′", &|row| estimate(row.d_prime, 2)),
             ],
         ))
+        @if contrasts.iter().any(|contrast| (contrast.pairs as usize) < FEWEST_PAIRS_EACH * contrast.participants) {
+            p.caution {
+                "With fewer than " (FEWEST_PAIRS_EACH) " pairs for each person and contrast, the group's d′ runs high and its interval misses too often. "
+                "The test of H − F does not depend on it."
+            }
+        }
         @if contrasts.iter().any(few) {
             p.caution {
                 "The group's d′ has an interval only where at least " (FEWEST_TO_RESAMPLE) " people gave both answers. "

@@ -14,10 +14,10 @@ use crate::{Cell, Measure};
 
 const WIDTH_PX: u32 = 940;
 const PANELS_ACROSS: usize = 2;
-const ROW_PX: u32 = 40;
+const ROW_PX: u32 = 44;
 const TITLE_PX: u32 = 28;
-const AXIS_PX: u32 = 48;
-const MARK_PX: u32 = 22;
+const AXIS_PX: u32 = 42;
+const MARK_PX: u32 = 28;
 /// Plotters shrinks this by a fifth in SVG.
 const FONT_SIZE: u32 = 16;
 /// The backend cannot measure text.
@@ -173,10 +173,12 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn<()> {
     let place = |value: f64| value.min(infinity.unwrap_or(f64::MAX));
     for (row, above) in panel.rows.iter().zip(0..) {
         let middle = rows - f64::from(above) - 0.5;
+        let top = middle + 0.5;
+        plot.draw(&PathElement::new([(range.start, top), (range.end, top)], GRID))?;
         write(&row.label, (range.start, middle), (-8, 0), text(FontStyle::Normal, HPos::Right))?;
         if row.people.is_empty() {
             write(
-                "none",
+                "no value",
                 ((range.start + range.end) / 2.0, middle),
                 (0, 0),
                 text(FontStyle::Italic, HPos::Center),

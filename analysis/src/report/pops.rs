@@ -10,8 +10,11 @@ use super::{
 use crate::{
     Group, Window,
     load::SHIFTS,
-    measures::{DENSEST_PER_S, HIGHEST_CHANCE},
+    measures::{DENSEST_PER_S, FEWEST_HITS, HIGHEST_CHANCE},
 };
+
+/// Whether a limit of the window test applies to a row.
+type Limit = fn(&Window) -> bool;
 
 pub(super) const MEANS: &str = "Dots are participants, and diamonds with bars are their mean.";
 
@@ -22,16 +25,26 @@ pub(super) fn press_rates(group: &Group, sheet: &mut Sheet) -> Section {
         |all| (&all.cell, all.presses_per_min),
         |one| (&one.cell, Some(one.presses_per_min)),
     );
+    let mut above = Panel::by_task(
+        "Presses a minute above the reference",
+        &group.press_rates,
+        |all| (&all.cell, all.above_reference_per_min),
+        |one| (&one.cell, one.above_reference_per_min),
+    );
+    above.iter_mut().for_each(|panel| panel.rows.retain(|row| Some(&row.label) != group.reference.as_ref()));
     Ok(html! {
         h3 { "How often did people report a pop?" }
         p {
-            "People pressed a key whenever the terrain popped. Flights and free roam are kept apart, because in free roam people choose what they see. "
+            "People were asked to press a key whenever they saw the terrain pop. Flights and free roam are kept apart, because in free roam people choose what they see. "
             @match &group.reference {
                 Some(name) => { "The full-detail condition, “" (name) "”, shows how often they press anyway, so the measure is each person's rate above it." }
                 None => { "This protocol has no condition with the reference scheme, so there is no baseline for how often people press anyway." }
             }
         }
         (sheet.figure(group, "press_rates", &format!("Pop presses a minute. {MEANS}"), &panels)?)
+        @if !above.iter().all(Panel::is_empty) {
+            (sheet.figure(group, "press_rates_above_reference", &format!("Each person's rate less their own in the reference. {MEANS}"), &above)?)
+        }
         (sheet.table(
             "press_rates_summary",
             "Pop presses a minute, and paired two-sided t tests against the reference. Holm's correction is over each task's conditions.",
@@ -61,14 +74,18 @@ pub(super) fn window_test(group: &Group, sheet: &mut Sheet) -> Section {
     let [opens_s, closes_s] = group.response_window_s;
     let too_dense = format!("Events are too dense for this test, at over {DENSEST_PER_S} a second");
     let near_one = format!("Chance is above {HIGHEST_CHANCE}, so the corrected rate is unstable");
-    let limits: [(&str, fn(&Window) -> bool); 3] = [
+    let too_few = format!(
+        "Fewer than {FEWEST_HITS} hits, seen or expected, are too few for an interval, though p holds"
+    );
+    let limits: [(&str, Limit); 4] = [
+        (&too_few, |window| window.too_few_hits),
         (&too_dense, |window| window.pooled.too_dense),
         (&near_one, |window| window.pooled.chance_near_one),
         ("No pop reached the floor, so there is nothing to test", |window| {
             window.pooled.events_per_s == Some(0.0)
         }),
     ];
-    let cells = |applies: fn(&Window) -> bool| -> Vec<String> {
+    let cells = |applies: Limit| -> Vec<String> {
         let name = |window: &Window| {
             format!("{} ({})", window.cell.condition, task(window.cell.task).to_lowercase())
         };
@@ -79,15 +96,15 @@ pub(super) fn window_test(group: &Group, sheet: &mut Sheet) -> Section {
         h3 { "Did the presses follow the pops?" }
         p {
             "An event is a frame in which some part of the view moved by at least " (group.pop_floor_deg) "°. It is hit if a press follows within "
-            (opens_s) " to " (closes_s) " s. Chance is the hit rate with the presses turned by every amount round their trial, and the corrected rate is "
-            "(hit rate − chance) / (1 − chance). This shows that presses are locked in time to events. It does not show how visible one pop is, "
+            (opens_s) " to " (closes_s) " s. Chance is the hit rate with the presses shifted in time by every amount, wrapping round within their trial, and the corrected rate is "
+            "(hit rate − chance) / (1 − chance). This tests whether presses are locked in time to events. It does not show how visible one pop is, "
             "since neighbouring events share a press, and saccades or scenery may drive both. Do not compare it between conditions with different event rates."
         }
         (sheet.figure(group, "window_test", &format!("Hit rate, corrected for chance. {MEANS} Read it with the limits below the table."), &panels)?)
         (sheet.table(
             "window_test_summary",
             &format!(
-                "The window test on all trials together. p is one-sided, from {SHIFTS} random turns of each trial, and speaks only of these participants; \
+                "The window test on all trials together. p is one-sided, from {SHIFTS} random shifts in each trial, and speaks only of these participants; \
                  the last column's interval generalises to others. Holm's correction is over each task's conditions. † marks a row that is not to be relied on."
             ),
             windows,
@@ -95,13 +112,13 @@ pub(super) fn window_test(group: &Group, sheet: &mut Sheet) -> Section {
             &[
                 ("Events", &|row| row.pooled.test.events.to_string()),
                 ("Events a second", &|row| number(row.pooled.events_per_s, 2)),
-                ("Hit rate", &|row| number(row.pooled.test.hit_rate, 2)),
-                ("Chance", &|row| number(row.pooled.test.chance, 2)),
-                ("Corrected", &|row| number(row.pooled.test.corrected, 2)),
+                ("Hit rate", &|row| number(row.pooled.test.hit_rate, 3)),
+                ("Chance", &|row| number(row.pooled.test.chance, 3)),
+                ("Corrected", &|row| number(row.pooled.test.corrected, 3)),
                 ("p", &|row| p_value(row.pooled.test.p)),
                 ("p, Holm", &|row| p_value(row.p_holm)),
                 ("People", &|row| row.participants.to_string()),
-                ("Their mean corrected rate", &|row| estimate(row.mean_corrected, 2)),
+                ("Their mean corrected rate", &|row| estimate(row.mean_corrected, 3)),
             ],
         ))
         @for (limit, applies) in limits {

@@ -63,7 +63,7 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
         ))
         (sheet.table(
             "sessions",
-            "Sessions. A spoiled trial was interrupted or lost the keyboard; one that was cut short has no end in the logs.",
+            "Sessions. A spoiled trial was stopped before its end; one that was cut short has no end in the logs, as after a crash.",
             &group.sessions,
             &[("Participant", &|row| row.participant.clone()), ("Ending", &|row| ending(row).into()), ("Angles, delays", &|row| lab(row).into())],
             &[

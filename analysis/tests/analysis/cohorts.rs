@@ -9,10 +9,12 @@ use crate::{
     read, results, table,
 };
 
+type Change = fn(&mut Header);
+
 #[test]
 fn cohorts_protocols_and_worlds_are_analysed_apart() {
     let study = tempdir().unwrap();
-    let changes: [fn(&mut Header); 7] = [
+    let changes: [Change; 7] = [
         |header| (header.gaze_source.kind, header.observer) = (GazeKind::Simulated, Some("blind".into())),
         |header| header.gaze_source.kind = GazeKind::File,
         |header| header.gaze_source.kind = GazeKind::Mouse,
@@ -58,7 +60,7 @@ fn a_sound_study_has_no_warnings_and_each_flaw_names_its_session() {
     MadeUp::new("b", 2).flight(COARSE, &[]).save(study.path());
     assert_eq!(results(study.path()).warnings, [""; 0]);
 
-    let flaws: [(&str, fn(&mut Header)); 3] = [
+    let flaws: [(&str, Change); 3] = [
         ("angles are nominal", |header| header.lab = None),
         ("no display delay", |header| header.lab.as_mut().unwrap().display_delay_ms = None),
         ("no tracker delay", |header| header.lab.as_mut().unwrap().tracker_delay_ms = None),

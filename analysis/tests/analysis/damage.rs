@@ -12,6 +12,8 @@ use crate::{
     read, results,
 };
 
+type Damage = fn(String) -> String;
+
 fn edit(study: &Path, file: &str, change: impl Fn(String) -> String) {
     let path = study.join("sessions").join(file);
     fs::write(&path, change(fs::read_to_string(&path).unwrap())).unwrap();
@@ -75,7 +77,7 @@ fn a_trial_that_lost_its_answer_is_left_out_and_named() {
 #[test]
 fn unreadable_sessions_are_named_and_do_not_stop_the_rest() {
     let study = tempdir().unwrap();
-    let damages: [(&str, fn(String) -> String); 7] = [
+    let damages: [(&str, Damage); 7] = [
         ("session.json", |_| "{".into()),
         ("frames.csv", |text| text.replacen(",1000\n", ",many\n", 1)),
         ("frames.csv", |text| text.replacen(",1000\n", "\n", 1)),

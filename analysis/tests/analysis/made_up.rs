@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use terragaze_gaze::GazeState;
-use terragaze_protocols::{LabProfile, Protocol};
+use terragaze_protocols::Protocol;
 use terragaze_recording::*;
 
 /// Names that look like numbers. The reference is known only by its scheme.
@@ -46,14 +46,9 @@ impl MadeUp {
     /// A tracked session in a measured lab.
     pub fn new(participant: &str, slot: u32) -> Self {
         let source = GazeSource { kind: GazeKind::Tracked, detail: "made up".into() };
-        let lab = LabProfile {
-            screen_mm: [597.0, 336.0],
-            distance_mm: 600.0,
-            display_delay_ms: Some(0.0),
-            tracker_delay_ms: Some(0.0),
-        };
+        let lab = json!({ "screen_mm": [597, 336], "distance_mm": 600, "display_delay_ms": 0, "tracker_delay_ms": 0 });
         let header = Header {
-            lab: Some(lab),
+            lab: serde_json::from_value(lab).unwrap(),
             refresh_hz: 50.0,
             ..Header::new(participant, &protocol(), slot, "world".into(), source)
         };

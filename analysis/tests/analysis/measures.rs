@@ -38,6 +38,29 @@ fn press_rates_are_paired_with_the_reference_and_keep_roam_apart() {
 }
 
 #[test]
+fn equal_counts_over_all_but_equal_times_claim_no_certainty() {
+    let study = tempdir().unwrap();
+    for (name, late_us) in [("a", 0), ("b", 16_667)] {
+        let mut session = MadeUp::new(name, 1);
+        session.flight(COARSE, &[1.0, 2.0]).row().end_us += late_us;
+        session.flight(FULL, &[]).save(study.path());
+    }
+    let rate = &results(study.path()).groups[0].press_rates.summary[0];
+    assert_eq!((rate.presses_per_min.low, rate.above_reference_per_min.low, rate.p), (None, None, Some(0.5)));
+}
+
+#[test]
+fn a_few_missed_events_do_not_prove_a_rate_below_chance() {
+    let study = tempdir().unwrap();
+    for (name, presses_s) in [("a", &[5.0][..]), ("b", &[5.0, 7.0]), ("c", &[5.0, 5.5]), ("d", &[6.0])] {
+        MadeUp::new(name, 1).flight(COARSE, presses_s).pop(50, 1.0).save(study.path());
+    }
+    let window = &results(study.path()).groups[0].window_test.summary[0];
+    assert!(window.too_few_hits && window.mean_corrected.value.unwrap() < 0.0);
+    assert_eq!(window.mean_corrected.high, None);
+}
+
+#[test]
 fn without_a_reference_scheme_there_is_no_baseline() {
     let study = tempdir().unwrap();
     let mut session = MadeUp::new("a", 1);
@@ -159,7 +182,7 @@ fn pairs_give_each_persons_d_prime_and_the_groups_test() {
 #[test]
 fn only_answers_above_chance_are_called_told_apart() {
     for (hits, false_alarms, verdict) in
-        [([9, 8, 9], 1, "Told apart"), ([1, 2, 1], 9, "Inconclusive"), ([4, 6, 5], 5, "Inconclusive")]
+        [([9, 8, 9], 1, "told apart"), ([1, 2, 1], 9, "inconclusive"), ([4, 6, 5], 5, "inconclusive")]
     {
         let study = tempdir().unwrap();
         for (name, hits) in ["a", "b", "c"].into_iter().zip(hits) {
@@ -169,7 +192,7 @@ fn only_answers_above_chance_are_called_told_apart() {
                 .save(study.path());
         }
         let summary = results(study.path()).summary();
-        assert!(summary.contains(&format!("{verdict}: 1 vs 02")), "{summary}");
+        assert!(summary.contains(&format!("1 vs 02: {verdict}")), "{summary}");
     }
 }
 

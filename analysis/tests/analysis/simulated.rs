@@ -2,8 +2,10 @@
 
 use std::{fs, path::Path, sync::Arc};
 
+use serde_json::json;
 use tempfile::tempdir;
-use terragaze_protocols::{Protocol, ready_study};
+use terragaze_analysis::Group;
+use terragaze_protocols::Protocol;
 use terragaze_recording::{GazeKind, GazeSource, Header, Logs, Recording, Response, ResponseRow, TrialRow};
 use terragaze_session::{ObserverKind, Scenery, Session, simulate};
 use terragaze_terrain::World;
@@ -12,9 +14,32 @@ use crate::{read, results, table};
 
 const PARTICIPANTS: u32 = 8;
 
-fn simulate_quick(study: &Path) {
-    let mut protocol: Protocol = serde_json::from_str(ready_study("quick").unwrap()).unwrap();
-    protocol.world.size_m = [512, 256, 512];
+/// One condition is so coarse that its pops are plain to see.
+fn protocol() -> Protocol {
+    let protocol = json!({
+        "title": "Plain pops",
+        "world": { "size_m": [512, 256, 512] },
+        "view": { "distance_m": 400 },
+        "conditions": [
+            { "name": "coarse", "scheme": { "gaze": { "fovea_deg": 0, "doubling_deg": 0.3 } } },
+            { "name": "full", "scheme": { "reference": {} } },
+        ],
+        "paths": [{ "name": "loop", "route": { "seed": 1 } }],
+        "steps": [
+            { "practice": { "condition": "coarse", "steps": [{ "flight": { "duration_s": 10 } }] } },
+            { "each_condition": [
+                { "flight": { "duration_s": 60 } },
+                { "roam": { "duration_s": 10 } },
+                { "rating": { "name": "quality", "question": "Good?", "low": "no", "high": "yes" } },
+            ] },
+            { "same_different": { "contrasts": [["coarse", "full"]], "repeats": 10, "clip_s": 20 } },
+        ],
+    });
+    serde_json::from_value(protocol).unwrap()
+}
+
+fn simulate_study(study: &Path) {
+    let protocol = protocol();
     let world = World::bake(&protocol.world, &|_, _| {}).unwrap();
     let scenery = Arc::new(Scenery::new(&protocol, world));
     for kind in [ObserverKind::Typical, ObserverKind::Blind] {
@@ -44,7 +69,7 @@ fn presses_outside_practice(folder: &Path) -> usize {
 fn observers_who_see_pops_are_told_from_blind_ones_and_the_bytes_repeat() {
     let folder = tempdir().unwrap();
     let (study, moved) = (folder.path().join("study"), folder.path().join("moved"));
-    simulate_quick(&study);
+    simulate_study(&study);
     fs::create_dir(study.join("sessions/empty")).unwrap();
     let first = results(&study);
 
@@ -52,8 +77,10 @@ fn observers_who_see_pops_are_told_from_blind_ones_and_the_bytes_repeat() {
     assert!(typical.sessions.iter().all(|session| session.analysed_trials == session.planned_trials));
     assert!(typical.sessions.iter().all(|session| (session.gaze_rate_hz.unwrap() - 120.0).abs() < 1.0));
     assert!(typical.press_rates.summary.iter().any(|rate| rate.above_reference_per_min.low > Some(0.0)));
-    assert!(typical.window_test.summary.iter().any(|window| window.p_holm.is_some_and(|p| p < 0.01)));
-    assert!(blind.window_test.summary.iter().all(|window| window.p_holm.is_none_or(|p| p > 0.01)));
+    assert!(typical.window_test.summary.iter().any(|window| window.p_holm.is_some_and(|p| p < 0.002)));
+    assert!(blind.window_test.summary.iter().all(|window| window.p_holm.is_none_or(|p| p > 0.002)));
+    let pairs_p = |group: &Group| group.same_different.summary[0].p.unwrap();
+    assert!(pairs_p(typical) < 0.05 && pairs_p(blind) > 0.01, "{}", first.summary());
     let folders = Recording::folders_in(&study).unwrap();
     let logged: usize = folders
         .iter()

@@ -18,6 +18,6 @@ pub use estimate::{Estimate, serialize_unbounded};
 pub use friedman::{Friedman, friedman};
 pub use group_d_prime::{FEWEST_TO_RESAMPLE, group_d_prime};
 pub use holm::holm;
-pub use mean::{Mean, mean};
+pub use mean::{Mean, mean, mean_at_resolution};
 pub use same_different::{LogLinear, PairCounts};
 pub use window::{WindowCounts, WindowTest, WindowTrial};

@@ -20,12 +20,12 @@ fn a_mean_has_a_t_interval() {
 }
 
 #[test]
-fn values_without_spread_give_no_interval() {
+fn values_without_spread_give_no_interval_and_a_sign_test() {
     assert_eq!(mean(&[]).estimate, Estimate::default());
-    for values in [&[0.3][..], &[0.0, 0.0], &[0.3, 0.1 + 0.2, 0.3]] {
+    for (values, p) in [(&[0.3][..], None), (&[0.0, 0.0], Some(1.0)), (&[0.3, 0.1 + 0.2, 0.3], Some(0.25))] {
         let test = mean(values);
         assert_near(test.estimate.value, values[0], 1e-12);
-        assert_eq!((test.estimate.low, test.p), (None, None));
+        assert_eq!((test.estimate.low, test.t, test.p), (None, None, p));
     }
 }
 
