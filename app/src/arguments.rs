@@ -7,7 +7,7 @@ use glam::UVec2;
 use terragaze_protocols::{PROTOCOL_FILE, Protocol};
 use terragaze_stage::WindowOptions;
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub struct WindowArgs {
     /// Use a window of this many pixels
     #[arg(long, value_name = "WxH", value_parser = parse_window_size)]

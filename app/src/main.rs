@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod lab;
 mod output;
 mod sources;
 mod worlds;
@@ -9,7 +10,7 @@ mod worlds;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{analyze, bake, check, demo, new, plan, replay, run, simulate};
+use commands::{analyze, bake, check, demo, doctor, gaze, new, plan, replay, run, simulate};
 use output::Outcome;
 
 /// Eye-tracking studies of level of detail.
@@ -35,6 +36,8 @@ enum Command {
     Plan(plan::Args),
     /// Generate a study's world
     Bake(bake::Args),
+    /// Check this computer, its display and its tracker
+    Doctor(doctor::Args),
     /// Run a session
     Run(run::Args),
     /// Add simulated sessions, with no window
@@ -44,25 +47,30 @@ enum Command {
     /// Write a study's tables and report
     #[command(alias = "analyse")]
     Analyze(analyze::Args),
+    /// Describe, label or judge a gaze file
+    #[command(subcommand)]
+    Gaze(gaze::Command),
 }
 
-fn execute(command: Command) -> anyhow::Result<Outcome> {
+fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
     match command {
         Command::Demo(args) => demo::execute(args),
         Command::New(args) => new::execute(args),
         Command::Check(args) => check::execute(args),
         Command::Plan(args) => plan::execute(args),
         Command::Bake(args) => bake::execute(args),
+        Command::Doctor(args) => doctor::execute(args),
         Command::Run(args) => run::execute(args),
         Command::Simulate(args) => simulate::execute(args),
         Command::Replay(args) => replay::execute(args),
         Command::Analyze(args) => analyze::execute(args),
+        Command::Gaze(command) => gaze::execute(command, json),
     }
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    match execute(cli.command).and_then(|outcome| outcome.print(cli.json)) {
+    match execute(cli.command, cli.json).and_then(|outcome| outcome.print(cli.json)) {
         Ok(code) => code,
         Err(error) => {
             eprintln!("error: {error:#}");

@@ -92,9 +92,7 @@ impl Protocol {
         if let Err(error) = self.world.validate() {
             problems.add(format!("world.{}", error.field), error.message);
         }
-        if let Err((field, message)) = self.gaze.filter.validate() {
-            problems.add(format!("gaze.filter.{field}"), message);
-        }
+        self.gaze.check(&mut problems);
         problems.within("view.distance_m", self.view.distance_m, 50.0..=20_000.0);
         problems.within("view.guard_radius_m", self.view.guard_radius_m, 2.0..=100.0);
         problems.within("view.hysteresis", self.view.hysteresis, 0.0..=1.0);
@@ -199,6 +197,8 @@ impl Protocol {
             "also reports pops, so a late report would skip the next screen",
         );
         let chooses = keys.next.digit().is_some() || [Key::Left, Key::Right].contains(&keys.next);
+        let decides = [Key::A, Key::C, Key::R].contains(&keys.next);
+        refuse("next", decides, "is needed for calibration");
         refuse("next", chooses, "chooses a rating");
     }
 }

@@ -32,6 +32,11 @@ impl Key {
     pub const STEERING: [Self; 10] =
         [Self::W, Self::A, Self::S, Self::D, Self::Q, Self::E, Self::Left, Self::Right, Self::Up, Self::Down];
 
+    /// On a QWERTZ keyboard, Y is in the place of Z.
+    pub fn means_yes(self) -> bool {
+        matches!(self, Self::Y | Self::Z)
+    }
+
     pub fn digit(self) -> Option<u8> {
         Self::DIGITS.iter().position(|&key| key == self).map(|index| index as u8 + 1)
     }

@@ -19,6 +19,9 @@ pub struct LabProfile {
     /// From the eye's movement to the time stamp of the sample that shows it.
     #[serde(default)]
     pub tracker_delay_ms: Option<f64>,
+    /// From the eye's movement to the light of a frame that follows it.
+    #[serde(default)]
+    pub eye_to_photon_ms: Option<f64>,
 }
 
 impl LabProfile {
@@ -28,7 +31,7 @@ impl LabProfile {
         json::read_checked(path, Self::problems)
     }
 
-    fn problems(&self) -> Vec<Problem> {
+    pub fn problems(&self) -> Vec<Problem> {
         let mut problems = Problems::default();
         // The lower limits catch centimetres and inches.
         problems.within("screen_mm[0]", self.screen_mm[0], 150.0..=10_000.0);
@@ -39,6 +42,7 @@ impl LabProfile {
         {
             problems.within(place, delay_ms.unwrap_or_default(), 0.0..=500.0);
         }
+        problems.within("eye_to_photon_ms", self.eye_to_photon_ms.unwrap_or_default(), 0.0..=1000.0);
         problems.0
     }
 }

@@ -1,6 +1,7 @@
 //! Study protocols: types, checks and counterbalancing, and the ready studies.
 
 mod check;
+mod gaze;
 mod json;
 mod key;
 mod lab;
@@ -9,14 +10,17 @@ mod protocol;
 mod ready;
 mod schedule;
 mod step;
+mod texts;
 mod warnings;
 
 pub use check::{Problem, is_plain_name};
+pub use gaze::GazeSettings;
 pub use json::FileError;
 pub use key::Key;
 pub use lab::LabProfile;
 pub use orders::williams_orders;
-pub use protocol::{Condition, GazeSettings, Keys, PROTOCOL_FILE, Protocol, SCHEMA_FILE, Texts};
+pub use protocol::{Condition, Keys, PROTOCOL_FILE, Protocol, SCHEMA_FILE};
 pub use ready::{READY_STUDIES, ready_study};
 pub use schedule::{Clip, Item, Schedule, Task, Trial};
 pub use step::{Scale, Step};
+pub use texts::Texts;

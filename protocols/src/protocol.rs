@@ -4,12 +4,11 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use terragaze_gaze::FilterSettings;
 use terragaze_lod::{Scheme, ViewSettings};
 use terragaze_scene::{PathSpec, RoamSettings};
 use terragaze_terrain::WorldSpec;
 
-use crate::{FileError, Key, Step, json};
+use crate::{FileError, GazeSettings, Key, Step, Texts, json};
 
 pub const PROTOCOL_FILE: &str = "protocol.json";
 pub const SCHEMA_FILE: &str = "protocol.schema.json";
@@ -63,7 +62,7 @@ fn default_response_window_s() -> [f64; 2] {
 }
 
 fn default_pop_floor_deg() -> f64 {
-    0.05
+    0.015
 }
 
 /// A scheme with its constants, under a name that participants never see.
@@ -72,13 +71,6 @@ fn default_pop_floor_deg() -> f64 {
 pub struct Condition {
     pub name: String,
     pub scheme: Scheme,
-}
-
-/// How gaze is treated before it reaches a scheme.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct GazeSettings {
-    pub filter: FilterSettings,
 }
 
 /// The response keys.
@@ -96,40 +88,6 @@ pub struct Keys {
 impl Default for Keys {
     fn default() -> Self {
         Self { pop: Key::Space, same: Key::F, different: Key::J, next: Key::Enter }
-    }
-}
-
-/// Prompts. Here and in every step's text, {pop}, {same}, {different} and {next} stand for the keys.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Texts {
-    /// Under a message.
-    pub next: String,
-    /// Under a rating scale.
-    pub rate: String,
-    /// After a pair of clips.
-    pub same_different: String,
-    /// Under that question.
-    pub same_different_keys: String,
-    /// In a break.
-    pub rest: String,
-    /// Before a spoiled trial is repeated.
-    pub again: String,
-    /// After Escape.
-    pub quit: String,
-}
-
-impl Default for Texts {
-    fn default() -> Self {
-        Self {
-            next: "Press {next} to continue".into(),
-            rate: "Choose with the number or arrow keys, then press {next}".into(),
-            same_different: "Was the landscape drawn in the same way both times?".into(),
-            same_different_keys: "{same}: same          {different}: different".into(),
-            rest: "Take a short break and rest your eyes.".into(),
-            again: "That was interrupted, so it will start again.".into(),
-            quit: "End the session now?\n\nY: end it          N: go on".into(),
-        }
     }
 }
 

@@ -5,6 +5,12 @@ use std::{
     process::{Child, Command, ExitStatus, Stdio},
 };
 
+use x11rb::{
+    connection::Connection,
+    protocol::xproto::{ConnectionExt, ImageFormat},
+    rust_connection::RustConnection,
+};
+
 /// A process that does not outlive its test.
 pub struct Running(pub Child);
 
@@ -40,7 +46,8 @@ impl Drop for Running {
 }
 
 pub struct Screen {
-    _server: Running,
+    server: Running,
+    connection: RustConnection,
     name: String,
 }
 
@@ -56,17 +63,60 @@ impl Screen {
         let mut server = Running(server.expect("scripts/test installs Xvfb"));
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        Self { _server: server, name: format!(":{}", number.trim()) }
+        let name = format!(":{}", number.trim());
+        Self { server, connection: x11rb::connect(Some(&name)).unwrap().0, name }
     }
 
     pub fn run(&self, command: &mut Command) -> Running {
         Running(command.env("DISPLAY", &self.name).spawn().unwrap())
     }
 
+    pub fn output(&self, command: &mut Command) -> std::process::Output {
+        command.env("DISPLAY", &self.name).output().unwrap()
+    }
+
     pub fn xdotool(&self, arguments: &str) -> String {
         let output =
             Command::new("xdotool").args(arguments.split_whitespace()).env("DISPLAY", &self.name).output();
         String::from_utf8(output.expect("scripts/test installs xdotool").stdout).unwrap()
+    }
+
+    pub fn picture(&self) -> image::RgbImage {
+        let ([width, height], root) = (Self::SIZE_PX, self.connection.setup().roots[0].root);
+        let request = self.connection.get_image(
+            ImageFormat::Z_PIXMAP,
+            root,
+            0,
+            0,
+            width as u16,
+            height as u16,
+            u32::MAX,
+        );
+        let rgb = request
+            .unwrap()
+            .reply()
+            .unwrap()
+            .data
+            .chunks(4)
+            .flat_map(|bgra| [bgra[2], bgra[1], bgra[0]])
+            .collect();
+        image::RgbImage::from_vec(width, height, rgb).unwrap()
+    }
+
+    /// Stops the server for a while, and with it whoever draws on it.
+    pub fn freeze(&self, duration: std::time::Duration) {
+        let signal = |name: &str| {
+            assert!(
+                Command::new("kill")
+                    .args([name, &self.server.0.id().to_string()])
+                    .status()
+                    .unwrap()
+                    .success()
+            )
+        };
+        signal("-STOP");
+        std::thread::sleep(duration);
+        signal("-CONT");
     }
 
     /// One press of each key that any screen could be waiting for.

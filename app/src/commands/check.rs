@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use terragaze_protocols::LabProfile;
 
-use crate::{arguments::load_protocol, output::Outcome};
+use crate::{arguments::load_protocol, lab, output::Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,10 +11,7 @@ pub struct Args {
 
 pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&study)?;
-    let lab = study.join(LabProfile::FILE);
-    if lab.exists() {
-        LabProfile::load(&lab)?;
-    }
+    lab::find(None, Some(&study))?;
     let (schedule, warnings, orders) = (protocol.schedule(1), protocol.warnings(), protocol.order_count());
     for warning in &warnings {
         eprintln!("warning: {warning}");

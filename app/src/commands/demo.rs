@@ -29,13 +29,12 @@ pub fn execute(Args { study, simulated, window }: Args) -> anyhow::Result<Outcom
         eprintln!("The mouse pointer stands in for your gaze. Escape ends the session.");
         let (participant, _) =
             Roster::read(&study)?.free_ids("demo").next().expect("there is always another number");
+        let gaze = SourceArg::Mouse;
         run::execute(run::Args {
             study: study.clone(),
             participant,
-            gaze: SourceArg::Mouse,
-            pilot: false,
-            lab: None,
-            window,
+            gaze,
+            options: run::Options { window, ..Default::default() },
         })?
     } else {
         let observer = simulate::Observer::Typical;

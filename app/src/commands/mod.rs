@@ -4,6 +4,8 @@ pub mod analyze;
 pub mod bake;
 pub mod check;
 pub mod demo;
+pub mod doctor;
+pub mod gaze;
 pub mod new;
 pub mod plan;
 pub mod replay;

@@ -1,17 +1,18 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use serde_json::json;
-use terragaze_protocols::LabProfile;
-use terragaze_recording::{GazeKind, GazeSource, Header};
+use terragaze_recording::{GazeKind, GazeSource, Header, Tracker};
+use terragaze_session::StreamCounts;
 use terragaze_stage::{Live, StageError, has_display, perform};
 use terragaze_study::Roster;
-use terragaze_trackers::Clock;
+use terragaze_trackers::{Clock, MarkerOutlet};
 
 use crate::{
     arguments::{WindowArgs, load_protocol},
+    lab,
     output::Outcome,
-    sources::SourceArg,
+    sources::{SOURCE_HELP, SourceArg, TrackerArgs},
     worlds,
 };
 
@@ -21,60 +22,86 @@ pub struct Args {
     /// Names the session's folder; use a code, not a person's name
     #[arg(long, value_name = "ID")]
     pub participant: String,
-    /// mouse, simulated, or file:PATH for a recording or a folder of them
-    #[arg(long, value_name = "SOURCE")]
+    #[arg(long, value_name = "SOURCE", help = SOURCE_HELP)]
     pub gaze: SourceArg,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Options {
     /// Keep this session apart from the study's real ones
     #[arg(long)]
     pub pilot: bool,
     /// The lab profile [default: lab.json in the study, else in your terragaze settings folder]
     #[arg(long, value_name = "FILE")]
     pub lab: Option<PathBuf>,
+    /// Make the top left corner white while terrain shows, and black otherwise
+    #[arg(long)]
+    pub photodiode: bool,
+    /// Offer trial markers to the local network over Lab Streaming Layer
+    #[arg(long)]
+    pub lsl_markers: bool,
+    #[command(flatten)]
+    pub tracker: TrackerArgs,
     #[command(flatten)]
     pub window: WindowArgs,
 }
 
-fn lab_profile(chosen: Option<PathBuf>, study: &Path) -> anyhow::Result<Option<LabProfile>> {
-    let folders = [Some(study.into()), dirs::config_dir().map(|folder| folder.join("terragaze"))];
-    let usual = || {
-        folders.into_iter().flatten().map(|folder| folder.join(LabProfile::FILE)).find(|path| path.exists())
-    };
-    Ok(chosen.or_else(usual).map(|path| LabProfile::load(&path)).transpose()?)
-}
-
-pub fn execute(args: Args) -> anyhow::Result<Outcome> {
-    let protocol = load_protocol(&args.study)?;
-    let roster = Roster::read(&args.study)?;
-    let folder = roster.folder_for(&args.participant)?;
-    let lab = lab_profile(args.lab, &args.study)?;
-    if !has_display() {
-        return Err(StageError::NoDisplay.into());
-    }
+pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Outcome> {
+    let protocol = load_protocol(&study)?;
+    let roster = Roster::read(&study)?;
+    let folder = roster.folder_for(&participant)?;
+    let lab = lab::find(options.lab, Some(&study))?.map(|(_, lab)| lab);
+    let tracked = gaze.kind() == GazeKind::Tracked;
+    ensure!(
+        lab.is_some() || !tracked,
+        "a session with a tracker needs a lab profile. {}",
+        lab::how_to_make_one()
+    );
+    ensure!(has_display(), StageError::NoDisplay);
     let scenery = worlds::scenery(&protocol)?;
 
     let (clock, started) = (Clock::start(), chrono::Local::now().fixed_offset());
-    let source = args.gaze.open(protocol.seed)?;
-    let gaze_source = GazeSource { kind: args.gaze.kind(), detail: source.info().detail };
-    if gaze_source.kind != GazeKind::Tracked {
+    let source = gaze.open(&options.tracker, protocol.seed, clock)?;
+    let info = source.info();
+    if let Some(disagreement) = lab.as_ref().and_then(|lab| lab::disagreement(lab, &info)) {
+        bail!(disagreement);
+    }
+    if !tracked {
         eprintln!("note: this gaze is not a participant's, so the session is marked and analysed apart");
     }
+    let precalibrated = options.tracker.calibration.is_some();
+    let gaze_source = GazeSource { kind: gaze.kind(), detail: info.detail };
     let mut header = Header {
-        pilot: args.pilot,
+        pilot: options.pilot,
         started: Some(started),
         lab,
-        ..Header::new(&args.participant, &protocol, 1, scenery.world.hash(), gaze_source)
+        tracker: tracked.then_some(Tracker {
+            rate_hz: info.rate_hz,
+            can_calibrate: info.can_calibrate,
+            precalibrated,
+        }),
+        photodiode: options.photodiode,
+        ..Header::new(&participant, &protocol, 1, scenery.world.hash(), gaze_source)
     };
     header.schedule =
-        protocol.schedule(roster.free_slots(&header).next().context("every place in the plan is taken")?);
+        protocol.schedule(roster.free_slots(&header).next().context("the plan has no free place")?);
 
-    let live = perform(
-        Live::new(folder.clone(), header, scenery.clone(), source, clock),
-        scenery,
-        clock,
-        args.window.into(),
-    )?;
-    let finished = live.session().context("the window was closed before the session began")?.is_finished();
+    let markers = options.lsl_markers.then(|| MarkerOutlet::open(&participant, clock)).transpose()?;
+    let live = Live::new(header, scenery.clone(), source, clock).recording_to(folder.clone(), markers);
+    let live = perform(live, scenery, clock, options.window.into())?;
+    let session = live.session().context("the window was closed before the session began")?;
+
+    let (finished, StreamCounts { samples, lost, gaps, late }) =
+        (session.is_finished(), session.gaze_counts());
     let how = if finished { "finished" } else { "was ended early; its completed trials are kept" };
-    let text = format!("The session {how}: {}", folder.display());
-    Ok(Outcome { text, json: json!({ "session": folder, "finished": finished }), succeeded: finished })
+    Ok(Outcome {
+        text: format!(
+            "The session {how}: {}\nGaze: {samples} samples, {lost} without a position, {late} late, {gaps} gaps.",
+            folder.display()
+        ),
+        json: json!({ "session": folder, "finished": finished, "gaze": { "samples": samples, "lost": lost, "late": late, "gaps": gaps } }),
+        succeeded: finished,
+    })
 }

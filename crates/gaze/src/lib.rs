@@ -11,6 +11,7 @@ mod sample;
 mod spike;
 mod synthetic;
 mod timing;
+mod tracker_event;
 
 pub use classify::{Classifier, PreparedGaze, PursuitEvidence, classify};
 pub use display::{Display, angle_between_deg};
@@ -20,3 +21,4 @@ pub use label::Label;
 pub use quality::Quality;
 pub use sample::{Eye, Sample};
 pub use synthetic::SyntheticGaze;
+pub use tracker_event::TrackerEvent;

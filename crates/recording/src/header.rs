@@ -27,6 +27,10 @@ pub struct Header {
     /// Without one, `display` has a nominal size, and angles are not true visual angles.
     pub lab: Option<LabProfile>,
     pub gaze_source: GazeSource,
+    /// Present exactly when the gaze is tracked.
+    pub tracker: Option<Tracker>,
+    /// Whether a corner of the screen was white during terrain and black otherwise.
+    pub photodiode: bool,
     /// The simulated observer who answered, if no person did.
     pub observer: Option<String>,
     pub protocol_hash: String,
@@ -39,6 +43,7 @@ pub struct Header {
 pub struct Machine {
     pub os: String,
     pub gpu: String,
+    pub software_drawing: bool,
     pub full_screen: bool,
     /// Whether keys were stamped as they came, and not once a frame.
     pub precise_keys: bool,
@@ -49,6 +54,16 @@ pub struct GazeSource {
     pub kind: GazeKind,
     /// The device's model and serial number, the file's name, or the seed.
     pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tracker {
+    /// The rate that the device claims.
+    pub rate_hz: Option<f32>,
+    /// False if it has to be calibrated in its own software.
+    pub can_calibrate: bool,
+    /// Whether a saved calibration was loaded, so that the session starts by validating it.
+    pub precalibrated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -81,6 +96,8 @@ impl Header {
             refresh_hz: NOMINAL_REFRESH_HZ,
             lab: None,
             gaze_source,
+            tracker: None,
+            photodiode: false,
             observer: None,
             protocol_hash: protocol.hash(),
             world_hash,

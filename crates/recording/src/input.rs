@@ -1,7 +1,7 @@
 //! The ordered stream that drives a session, and its form on disk.
 
 use glam::Vec2;
-use terragaze_gaze::{Eye, Sample};
+use terragaze_gaze::{Eye, Sample, TrackerEvent};
 use terragaze_protocols::Key;
 
 use crate::{GazeRow, InputKind, InputRow};
@@ -33,6 +33,10 @@ pub enum Input {
         t_us: i64,
         focused: bool,
     },
+    Tracker {
+        t_us: i64,
+        event: TrackerEvent,
+    },
     /// The window was closed.
     Abort {
         t_us: i64,
@@ -60,12 +64,28 @@ impl Input {
                 row(t_us, if focused { InputKind::FocusGained } else { InputKind::FocusLost })
             }
             Self::Abort { t_us } => row(t_us, InputKind::Abort),
+            Self::Tracker { t_us, ref event } => {
+                let (input, number, detail) = match event {
+                    TrackerEvent::Disconnected { cause } => (InputKind::Disconnected, None, Some(cause)),
+                    TrackerEvent::Reconnected => (InputKind::Reconnected, None, None),
+                    TrackerEvent::Gap { samples } => (InputKind::Gap, *samples, None),
+                    TrackerEvent::Target { index } => (InputKind::Target, Some(*index as u32), None),
+                    TrackerEvent::Calibrated { failure: None } => (InputKind::Calibrated, None, None),
+                    TrackerEvent::Calibrated { failure } => {
+                        (InputKind::CalibrationFailed, None, failure.as_ref())
+                    }
+                    TrackerEvent::Notice(text) => (InputKind::Notice, None, Some(text)),
+                };
+                InputRow { number, detail: detail.map(|text| plain_field(text)), ..row(t_us, input) }
+            }
         })
     }
 
     /// `None` if the row lacks a field that its kind needs.
     pub(crate) fn from_row(row: &InputRow) -> Option<Self> {
         let t_us = row.t_us;
+        let tracker = |event| Self::Tracker { t_us, event };
+        let detail = || row.detail.clone().unwrap_or_default();
         Some(match row.input {
             InputKind::Frame => Self::Frame { t_us },
             InputKind::Presented => Self::Presented { t_us, submitted_us: row.submitted_us? },
@@ -77,8 +97,20 @@ impl Input {
                 Self::Focus { t_us, focused: row.input == InputKind::FocusGained }
             }
             InputKind::Abort => Self::Abort { t_us },
+            InputKind::Disconnected => tracker(TrackerEvent::Disconnected { cause: detail() }),
+            InputKind::Reconnected => tracker(TrackerEvent::Reconnected),
+            InputKind::Gap => tracker(TrackerEvent::Gap { samples: row.number }),
+            InputKind::Target => tracker(TrackerEvent::Target { index: row.number? as usize }),
+            InputKind::Calibrated => tracker(TrackerEvent::Calibrated { failure: None }),
+            InputKind::CalibrationFailed => tracker(TrackerEvent::Calibrated { failure: Some(detail()) }),
+            InputKind::Notice => tracker(TrackerEvent::Notice(detail())),
         })
     }
+}
+
+/// A row must stay on one line, and a spreadsheet must not take a device's words for a formula.
+fn plain_field(text: &str) -> String {
+    text.trim_start_matches(|letter: char| !letter.is_alphanumeric()).replace(char::is_control, " ")
 }
 
 impl From<&Sample> for GazeRow {

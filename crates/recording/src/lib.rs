@@ -8,7 +8,7 @@ mod rows;
 mod writer;
 
 pub use error::RecordingError;
-pub use header::{FORMAT_VERSION, GazeKind, GazeSource, Header, Machine};
+pub use header::{FORMAT_VERSION, GazeKind, GazeSource, Header, Machine, Tracker};
 pub use input::Input;
 pub use reader::{Recording, SESSIONS_FOLDER};
 pub use rows::*;

@@ -50,6 +50,7 @@ logs! {
     Cut(CutRow) in "cuts.csv",
     Frame(FrameRow) in "frames.csv",
     Pop(PopRow) in "pops.csv",
+    Validation(ValidationRow) in "validations.csv",
     Response(ResponseRow) in "responses.csv",
     Trial(TrialRow) in "trials.csv",
     Event(EventRow) in "events.csv",
@@ -82,6 +83,10 @@ pub struct InputRow {
     pub key: Option<Key>,
     pub x_counts: Option<f32>,
     pub y_counts: Option<f32>,
+    /// The samples in a gap, or the index of a calibration target.
+    pub number: Option<u32>,
+    /// What the tracker said.
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +101,13 @@ pub enum InputKind {
     FocusGained,
     FocusLost,
     Abort,
+    Disconnected,
+    Reconnected,
+    Gap,
+    Target,
+    Calibrated,
+    CalibrationFailed,
+    Notice,
 }
 
 /// How a frame's cuts differ from the last frame's. A clip's first frame starts from the octree's roots.
@@ -206,6 +218,14 @@ pub struct TrialRow {
     pub start_us: Option<i64>,
     /// When the terrain left the screen, or the answer came.
     pub end_us: i64,
+    /// The samples that arrived during the trial, blanks and question included.
+    pub gaze_samples: u32,
+    /// Those without a position.
+    pub gaze_lost: u32,
+    /// Places at which samples are missing from the stream.
+    pub gaze_gaps: u32,
+    /// Samples that arrived later than the protocol allows.
+    pub gaze_late: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -239,6 +259,49 @@ pub enum TrialStatus {
     Interrupted,
     /// Another window took the keyboard.
     FocusLost,
+    /// No eye was tracked for longer than the protocol allows.
+    GazeLost,
+    Disconnected,
+}
+
+/// The quality of gaze on one target of a validation or drift check.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ValidationRow {
+    /// From 1, counting validations and drift checks alike.
+    pub check: u32,
+    pub purpose: Purpose,
+    /// When the check ended.
+    pub t_us: i64,
+    /// Whether the check as a whole was within the protocol's limits.
+    pub passed: bool,
+    pub point: u32,
+    pub target_x_px: f32,
+    pub target_y_px: f32,
+    pub eye: MeasuredEye,
+    pub accuracy_deg: Option<f64>,
+    pub rms_s2s_deg: Option<f64>,
+    pub std_deg: Option<f64>,
+    pub data_loss_percent: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    #[default]
+    Calibration,
+    Drift,
+    /// After the last trial.
+    Closing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MeasuredEye {
+    Left,
+    Right,
+    /// The mean of the eyes that were tracked: what the schemes use, and the limits apply to.
+    #[default]
+    Both,
 }
 
 /// A turn in the session as a whole.
@@ -253,6 +316,12 @@ pub struct EventRow {
 pub enum EventKind {
     #[default]
     Started,
+    /// No gaze is stored before this.
+    Consented,
+    Declined,
+    ValidationAccepted,
+    /// A validation outside the protocol's limits was accepted all the same.
+    ValidationOverridden,
     /// The last trial is done.
     Finished,
     Aborted,

@@ -119,6 +119,7 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(100);
 ///
 /// `take` does wait when it is given the end of a trial, so no trial starts before the last one is safe.
 pub struct Recorder {
+    folder: PathBuf,
     batches: Option<mpsc::Sender<Vec<Record>>>,
     synced: mpsc::Receiver<()>,
     thread: Option<JoinHandle<Result<(), RecordingError>>>,
@@ -130,6 +131,7 @@ fn must_be_synced(records: &[Record]) -> bool {
 
 impl Recorder {
     pub fn new(mut logs: Logs<File>) -> Self {
+        let folder = logs.folder.clone();
         let (batches, incoming) = mpsc::channel::<Vec<Record>>();
         let (report_synced, synced) = mpsc::channel();
         let thread = thread::spawn(move || {
@@ -153,7 +155,14 @@ impl Recorder {
                 }
             }
         });
-        Self { batches: Some(batches), synced, thread: Some(thread) }
+        Self { folder, batches: Some(batches), synced, thread: Some(thread) }
+    }
+
+    /// Saves a tracker's calibration as `calibration-N.bin`, with the next free number.
+    pub fn keep_calibration(&self, bytes: &[u8]) -> Result<(), RecordingError> {
+        let mut paths = (1..).map(|number| self.folder.join(format!("calibration-{number}.bin")));
+        let path = paths.find(|path| !path.exists()).expect("there is always another number");
+        fs::write(&path, bytes).map_err(RecordingError::writing(&path))
     }
 
     /// Waits until everything is on disk.

@@ -10,13 +10,17 @@ mod playback;
 mod scenery;
 mod session;
 mod simulation;
+mod stream;
+mod tracking;
 mod trial;
 mod verify;
 
 pub use observer::ObserverKind;
-pub use page::{Page, Screen};
+pub use page::{Page, PointResult, Screen};
 pub use playback::{Playback, PlaybackError};
 pub use scenery::Scenery;
 pub use session::Session;
 pub use simulation::simulate;
+pub use stream::{StreamCounts, StreamWatch};
+pub use tracking::CalibrationRequest;
 pub use verify::{VerifyError, verify};

@@ -27,8 +27,8 @@ impl ObserverKind {
 }
 
 // Plausible values, not fitted to people.
-const FOVEAL_THRESHOLD_DEG: f64 = 0.07;
-const THRESHOLD_DOUBLING_DEG: f64 = 6.0;
+const FOVEAL_THRESHOLD_DEG: f64 = 0.02;
+const THRESHOLD_DOUBLING_DEG: f64 = 10.0;
 const SACCADIC_SUPPRESSION: f64 = 0.15;
 const FALSE_ALARMS_PER_S: f64 = 0.03;
 const REACTION_FLOOR_S: f64 = 0.2;
@@ -108,7 +108,7 @@ impl Observer {
             FOVEAL_THRESHOLD_DEG * (1.0 + f64::from(eccentricity_deg) / THRESHOLD_DOUBLING_DEG);
         let gain = self.sensitivity * if in_saccade { SACCADIC_SUPPRESSION } else { 1.0 };
         let strength = gain * f64::from(pop.displacement_deg) / threshold_deg;
-        0.05 * strength * strength * strength
+        0.1 * strength * strength * strength
     }
 
     /// Decides what to do about the screen; returns steering that starts or stops now.

@@ -1,5 +1,7 @@
 //! What the participant is to see.
 
+use glam::Vec2;
+use terragaze_gaze::Quality;
 use terragaze_lod::{DrawList, View};
 use terragaze_protocols::Scale;
 
@@ -36,15 +38,46 @@ pub enum Page {
     Quit {
         text: String,
     },
+    Consent {
+        text: String,
+        hint: String,
+    },
+    /// Shown with the head-position guide.
+    Positioning {
+        text: String,
+        hint: String,
+    },
+    /// Of a calibration, validation or drift check.
+    Target {
+        position_px: Vec2,
+        radius_px: f32,
+    },
+    /// The result of a validation, for the experimenter.
+    Review {
+        text: String,
+        points: Vec<PointResult>,
+        hint: String,
+    },
+}
+
+/// How well gaze met one target. Arrays hold the left eye, the right eye, and their mean.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PointResult {
+    pub target_px: Vec2,
+    pub gaze_px: [Option<Vec2>; 3],
+    pub quality: [Quality; 3],
 }
 
 impl Page {
     /// The main text, and the smaller one under it.
     pub fn texts(&self) -> (&str, Option<&str>) {
         match self {
-            Self::Cross => ("", None),
+            Self::Cross | Self::Target { .. } => ("", None),
             Self::Message { text, hint } => (text, hint.as_deref()),
-            Self::SameDifferent { text, hint } => (text, Some(hint)),
+            Self::SameDifferent { text, hint }
+            | Self::Consent { text, hint }
+            | Self::Positioning { text, hint }
+            | Self::Review { text, hint, .. } => (text, Some(hint)),
             Self::Rating { scale, hint, .. } => (&scale.question, Some(hint)),
             Self::Quit { text } => (text, None),
         }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use terragaze_gaze::GazeFilter;
+use terragaze_gaze::{GazeFilter, Sample, TrackerEvent};
 use terragaze_protocols::{Item, Key};
 use terragaze_recording::{EventKind, EventRow, Header, Input, Record, Response, TrialStatus};
 
 use crate::{
-    Page, Scenery, Screen,
+    CalibrationRequest, Page, Scenery, Screen, StreamCounts, StreamWatch,
     clip::{Controls, Picture, Tick},
+    tracking::Tracking,
     trial::{Phase, RunningTrial},
 };
 
@@ -20,36 +21,50 @@ pub struct Session {
     header: Header,
     scenery: Arc<Scenery>,
     filter: GazeFilter,
+    stream: StreamWatch,
+    /// Only with a real tracker.
+    tracking: Option<Tracking>,
     controls: Controls,
     picture: Picture,
     activity: Activity,
     /// The item of the schedule that is under way, or comes next. An interrupted item starts again.
     item: usize,
     trials_started: u32,
+    awaits_consent: bool,
+    focused: bool,
     finished: bool,
-    gaze_rows: u64,
     last_presented_us: Option<i64>,
     /// What is to be recorded; the driver takes it away.
     pub records: Vec<Record>,
 }
 
 enum Activity {
-    /// The next frame starts the current item.
+    /// The next frame starts the current item, or what must come before it.
     Between,
+    Consent(Page),
+    Tracking,
     Message {
         page: Page,
         ready_us: i64,
         in_schedule: bool,
     },
-    Trial(Box<RunningTrial>),
+    Trial {
+        trial: Box<RunningTrial>,
+        began_us: i64,
+        gaze_before: StreamCounts,
+    },
     Quitting(Page),
     Closed,
 }
 
 impl Session {
     pub fn new(header: Header, scenery: Arc<Scenery>) -> Self {
+        let gaze = &header.protocol.gaze;
         Self {
-            filter: GazeFilter::new(&header.protocol.gaze.filter, header.display),
+            filter: GazeFilter::new(&gaze.filter, header.display),
+            stream: StreamWatch::new(header.tracker.and_then(|tracker| tracker.rate_hz), gaze.late_ms),
+            tracking: header.tracker.map(Tracking::new),
+            awaits_consent: header.tracker.is_some(),
             picture: Picture::new(&header, &scenery),
             header,
             scenery,
@@ -57,8 +72,8 @@ impl Session {
             activity: Activity::Between,
             item: 0,
             trials_started: 0,
+            focused: true,
             finished: false,
-            gaze_rows: 0,
             last_presented_us: None,
             records: vec![Record::Event(EventRow { t_us: 0, event: EventKind::Started })],
         }
@@ -73,21 +88,38 @@ impl Session {
         self.finished
     }
 
+    /// Whether a participant's own gaze is being stored.
+    pub fn is_recording_eyes(&self) -> bool {
+        self.tracking.is_some() && !self.awaits_consent
+    }
+
     pub fn is_roaming(&self) -> bool {
-        matches!(&self.activity, Activity::Trial(trial) if matches!(&trial.phase, Phase::Clip(showing) if showing.roams()))
+        let Activity::Trial { trial, .. } = &self.activity else { return false };
+        matches!(&trial.phase, Phase::Clip(showing) if showing.roams())
+    }
+
+    pub fn gaze_counts(&self) -> StreamCounts {
+        self.stream.counts
+    }
+
+    pub fn take_calibration_request(&mut self) -> Option<CalibrationRequest> {
+        self.tracking.as_mut()?.request.take()
     }
 
     /// What the latest frame shows.
     pub fn screen(&self) -> Screen<'_> {
-        match &self.activity {
-            Activity::Between => Screen::Page(&Page::Cross),
-            Activity::Message { page, .. } | Activity::Quitting(page) => Screen::Page(page),
-            Activity::Trial(trial) => match &trial.phase {
+        match (&self.activity, &self.tracking) {
+            (Activity::Tracking, Some(tracking)) => Screen::Page(&tracking.page),
+            (Activity::Between | Activity::Tracking, _) => Screen::Page(&Page::Cross),
+            (Activity::Consent(page) | Activity::Message { page, .. } | Activity::Quitting(page), _) => {
+                Screen::Page(page)
+            }
+            (Activity::Trial { trial, .. }, _) => match &trial.phase {
                 Phase::Blank { .. } | Phase::Ending => Screen::Page(&Page::Cross),
                 Phase::Clip(_) => Screen::Terrain { view: &self.picture.view, draws: &self.picture.draws },
                 Phase::Question { page, .. } => Screen::Page(page),
             },
-            Activity::Closed => Screen::Closed,
+            (Activity::Closed, _) => Screen::Closed,
         }
     }
 
@@ -95,35 +127,56 @@ impl Session {
         if matches!(self.activity, Activity::Closed) {
             return;
         }
-        self.records.extend(input.to_row(self.gaze_rows).map(Record::Input));
+        self.records.extend(input.to_row(self.stream.counts.samples.into()).map(Record::Input));
         match input {
-            Input::Gaze(sample) => {
-                self.filter.push(&sample);
-                self.records.push(Record::Gaze((&sample).into()));
-                self.gaze_rows += 1;
-            }
+            Input::Gaze(_) if self.awaits_consent => {}
+            Input::Gaze(sample) => self.take_sample(&sample),
             Input::Frame { t_us } => self.frame(t_us),
             Input::Presented { t_us, submitted_us } => self.presented(t_us, submitted_us),
             // A key that is down already is the keyboard's auto-repeat.
             Input::Key { t_us, key, down: true } => {
+                // Without a window manager, this is the only sign of having the keyboard.
+                self.focused = true;
                 if self.controls.held.insert(key) {
                     self.press(key, t_us);
                 }
             }
             Input::Key { key, down: false, .. } => _ = self.controls.held.remove(&key),
             Input::Look { counts, .. } => self.controls.mouse_counts += counts,
-            Input::Focus { focused: true, .. } => {}
+            Input::Focus { focused: true, .. } => self.focused = true,
             Input::Focus { t_us, focused: false } => {
+                self.focused = false;
                 self.controls.held.clear();
-                if self.end_trial(TrialStatus::FocusLost, t_us) {
-                    self.show_message(&self.header.protocol.texts.again.clone(), t_us, false);
-                }
+                self.end_trial(TrialStatus::FocusLost, t_us);
             }
+            Input::Tracker { t_us, event } => self.tracker_event(&event, t_us),
             Input::Abort { t_us } => self.close(t_us),
         }
     }
 
+    fn take_sample(&mut self, sample: &Sample) {
+        self.filter.push(sample);
+        self.stream.push(sample);
+        if let Some(tracking) = &mut self.tracking {
+            tracking.push(sample);
+        }
+        self.records.push(Record::Gaze(sample.into()));
+    }
+
+    fn tracker_event(&mut self, event: &TrackerEvent, t_us: i64) {
+        let Some(tracking) = &mut self.tracking else { return };
+        tracking.event(&self.header, event, t_us);
+        match (event, &self.activity) {
+            (TrackerEvent::Gap { .. }, _) if !self.awaits_consent => self.stream.report_gap(),
+            (TrackerEvent::Disconnected { .. }, Activity::Trial { trial, .. }) if trial.needs_gaze() => {
+                self.end_trial(TrialStatus::Disconnected, t_us);
+            }
+            _ => {}
+        }
+    }
+
     fn frame(&mut self, t_us: i64) {
+        self.watch_tracking(t_us);
         if matches!(self.activity, Activity::Between) {
             self.start_item(t_us);
         }
@@ -134,10 +187,12 @@ impl Session {
             {
                 *hint = Some(protocol.fill_keys(&protocol.texts.next));
             }
-            Activity::Trial(trial) => {
+            Activity::Trial { trial, .. } => {
                 trial.advance(&self.header, &self.scenery, t_us);
                 if let Phase::Clip(showing) = &mut trial.phase {
-                    let gaze = self.filter.estimate(t_us);
+                    let mut gaze = self.filter.estimate(t_us);
+                    gaze.position_px =
+                        gaze.landing_px.filter(|_| protocol.gaze.predict_landing).unwrap_or(gaze.position_px);
                     let tick = Tick {
                         t_us,
                         trial: trial.number,
@@ -154,17 +209,51 @@ impl Session {
         self.controls.mouse_counts = Vec2::ZERO;
     }
 
+    /// Moves a calibration or check on, or stops a trial whose gaze is gone. One rule holds for all schemes.
+    fn watch_tracking(&mut self, t_us: i64) {
+        let Some(tracking) = &mut self.tracking else { return };
+        match &self.activity {
+            Activity::Tracking => {
+                tracking.frame(&self.header, self.stream.seen_us, t_us, &mut self.records);
+                if !tracking.is_busy() {
+                    self.activity = Activity::Between;
+                }
+            }
+            Activity::Trial { trial, began_us, .. } if trial.needs_gaze() => {
+                let unseen_us = t_us - self.stream.seen_us.unwrap_or(0).max(*began_us);
+                if unseen_us as f64 > self.header.protocol.gaze.longest_loss_s * 1e6 {
+                    tracking.lose_eyes();
+                    self.end_trial(TrialStatus::GazeLost, t_us);
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn start_item(&mut self, t_us: i64) {
-        let items = &self.header.schedule.items;
+        let (protocol, items) = (&self.header.protocol, &self.header.schedule.items);
+        if self.awaits_consent {
+            let (text, hint) = (protocol.texts.consent.clone(), protocol.texts.consent_keys.clone());
+            self.activity = Activity::Consent(Page::Consent { text, hint });
+            return;
+        }
+        // Presses would go to another window.
+        if !self.focused && matches!(items.get(self.item), Some(Item::Trial(_))) {
+            return self.show_message(&protocol.texts.unfocused.clone(), t_us, false);
+        }
+        if self.tracking.as_mut().is_some_and(|tracking| tracking.precede(&self.header, items.get(self.item)))
+        {
+            self.activity = Activity::Tracking;
+            return self.watch_tracking(t_us);
+        }
         match items.get(self.item).cloned() {
             Some(Item::Message { text, at_least_us }) => self.show_message(&text, t_us + at_least_us, true),
             Some(Item::Trial(trial)) => {
                 let planned =
                     items[..=self.item].iter().filter(|item| matches!(item, Item::Trial(_))).count() as u32;
                 self.trials_started += 1;
-                let trial =
-                    RunningTrial::new(&self.header.protocol, trial, planned, self.trials_started, t_us);
-                self.activity = Activity::Trial(Box::new(trial));
+                let trial = Box::new(RunningTrial::new(protocol, trial, planned, self.trials_started, t_us));
+                self.activity = Activity::Trial { trial, began_us: t_us, gaze_before: self.stream.counts };
             }
             None => self.close(t_us),
         }
@@ -177,12 +266,11 @@ impl Session {
 
     fn presented(&mut self, t_us: i64, submitted_us: i64) {
         let refresh_hz = self.header.refresh_hz;
-        let dropped =
-            self.last_presented_us.replace(t_us).filter(|_| refresh_hz > 0.0).map(|last_us| {
-                (((t_us - last_us) as f64 / 1e6 * refresh_hz).round() as u32).saturating_sub(1)
-            });
+        let refreshes = |last_us: i64| ((t_us - last_us) as f64 / 1e6 * refresh_hz).round() as u32;
+        let last_us = self.last_presented_us.replace(t_us).filter(|_| refresh_hz > 0.0);
+        let dropped = last_us.map(|last_us| refreshes(last_us).saturating_sub(1));
         self.picture.presented(submitted_us, t_us, dropped, &mut self.records);
-        if let Activity::Trial(trial) = &mut self.activity
+        if let Activity::Trial { trial, .. } = &mut self.activity
             && trial.presented(t_us)
         {
             self.end_trial(TrialStatus::Completed, t_us);
@@ -192,14 +280,27 @@ impl Session {
     fn press(&mut self, key: Key, t_us: i64) {
         let protocol = &self.header.protocol;
         match (&mut self.activity, key) {
-            // On a QWERTZ keyboard, Y is in the place of Z.
-            (Activity::Quitting(_), Key::Y | Key::Z) => self.close(t_us),
+            (Activity::Quitting(_), _) if key.means_yes() => self.close(t_us),
             (Activity::Quitting(_), Key::N | Key::Escape) => self.activity = Activity::Between,
             (_, Key::Escape) if self.finished => self.close(t_us),
             (_, Key::Escape) => {
                 let page = Page::Quit { text: protocol.texts.quit.clone() };
+                self.tracking.iter_mut().for_each(Tracking::interrupt);
                 self.end_trial(TrialStatus::Interrupted, t_us);
                 self.activity = Activity::Quitting(page);
+            }
+            (Activity::Consent(_), _) if key.means_yes() => {
+                self.note(EventKind::Consented, t_us);
+                (self.awaits_consent, self.activity) = (false, Activity::Between);
+            }
+            (Activity::Consent(_), Key::N) => {
+                self.note(EventKind::Declined, t_us);
+                self.close(t_us);
+            }
+            (Activity::Tracking, _) => {
+                self.tracking
+                    .iter_mut()
+                    .for_each(|tracking| tracking.press(&self.header, key, t_us, &mut self.records));
             }
             (&mut Activity::Message { ready_us, in_schedule, .. }, _)
                 if key == protocol.keys.next && t_us >= ready_us =>
@@ -207,7 +308,7 @@ impl Session {
                 self.item += usize::from(in_schedule);
                 self.activity = Activity::Between;
             }
-            (Activity::Trial(trial), _) => {
+            (Activity::Trial { trial, .. }, _) => {
                 let Some(row) = trial.press(protocol, key, t_us) else { return };
                 let answers = row.response != Response::Pop;
                 self.records.push(Record::Response(row));
@@ -219,27 +320,31 @@ impl Session {
         }
     }
 
-    /// Returns whether a trial was under way.
-    fn end_trial(&mut self, status: TrialStatus, t_us: i64) -> bool {
-        let Activity::Trial(trial) = &self.activity else { return false };
-        self.records.push(Record::Trial(trial.row(status, t_us)));
+    /// Does nothing if no trial is under way.
+    fn end_trial(&mut self, status: TrialStatus, t_us: i64) {
+        let Activity::Trial { trial, gaze_before, .. } = &self.activity else { return };
+        self.records.push(Record::Trial(trial.row(status, t_us, self.stream.counts - *gaze_before)));
         self.activity = Activity::Between;
         if status == TrialStatus::Completed {
             self.item += 1;
             self.finished =
                 !self.header.schedule.items[self.item..].iter().any(|item| matches!(item, Item::Trial(_)));
             if self.finished {
-                self.records.push(Record::Event(EventRow { t_us, event: EventKind::Finished }));
+                self.note(EventKind::Finished, t_us);
+                self.tracking.iter_mut().for_each(|tracking| tracking.finish_trials(&self.header));
             }
         }
-        true
     }
 
     fn close(&mut self, t_us: i64) {
         self.end_trial(TrialStatus::Interrupted, t_us);
         if !self.finished {
-            self.records.push(Record::Event(EventRow { t_us, event: EventKind::Aborted }));
+            self.note(EventKind::Aborted, t_us);
         }
         self.activity = Activity::Closed;
+    }
+
+    fn note(&mut self, event: EventKind, t_us: i64) {
+        self.records.push(Record::Event(EventRow { t_us, event }));
     }
 }

@@ -3,7 +3,7 @@
 use terragaze_protocols::{Key, Protocol, Task, Trial};
 use terragaze_recording::{Header, Response, ResponseRow, TrialRow, TrialStatus};
 
-use crate::{Page, Scenery, clip::Showing};
+use crate::{Page, Scenery, StreamCounts, clip::Showing};
 
 pub(crate) struct RunningTrial {
     pub trial: Trial,
@@ -120,7 +120,11 @@ impl RunningTrial {
         }
     }
 
-    pub fn row(&self, status: TrialStatus, end_us: i64) -> TrialRow {
+    pub fn needs_gaze(&self) -> bool {
+        matches!(self.phase, Phase::Blank { .. } | Phase::Clip(_))
+    }
+
+    pub fn row(&self, status: TrialStatus, end_us: i64, gaze: StreamCounts) -> TrialRow {
         let Trial { practice, position, condition, task } = self.trial.clone();
         let row = TrialRow {
             trial: self.number,
@@ -134,6 +138,10 @@ impl RunningTrial {
             path_start_permille: task.clip().map(|clip| clip.start_permille),
             start_us: self.start_us,
             end_us,
+            gaze_samples: gaze.samples,
+            gaze_lost: gaze.lost,
+            gaze_gaps: gaze.gaps,
+            gaze_late: gaze.late,
             ..TrialRow::default()
         };
         match task {

@@ -5,6 +5,7 @@ use terragaze_gaze::Display;
 use terragaze_lod::{DrawList, View};
 use terragaze_protocols::{Key, LabProfile};
 use terragaze_session::Page;
+use terragaze_trackers::Placement;
 
 use crate::{StageError, paint::Mark};
 
@@ -12,6 +13,8 @@ use crate::{StageError, paint::Mark};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Venue {
     pub size_px: UVec2,
+    /// Whether the window has left that size, so that angles would be wrong.
+    pub resized: bool,
     pub monitor_px: UVec2,
     /// The window's top left corner, from the monitor's.
     pub origin_px: Vec2,
@@ -19,10 +22,20 @@ pub struct Venue {
     /// 0 when the system does not tell.
     pub refresh_hz: f64,
     pub gpu: String,
+    pub software_drawing: bool,
     pub precise_keys: bool,
 }
 
 impl Venue {
+    pub fn placement(&self, display: Display) -> Placement {
+        Placement {
+            display,
+            monitor_px: self.monitor_px.as_vec2(),
+            origin_px: self.origin_px,
+            pointer_px: self.pointer_px,
+        }
+    }
+
     /// The window's geometry. Without a lab profile it gets the nominal field of view, whatever its size.
     pub fn display(&self, lab: Option<&LabProfile>) -> Display {
         let size_px = self.size_px.as_vec2();

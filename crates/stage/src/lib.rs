@@ -3,6 +3,7 @@
 //! Bevy provides the window, the swapchain and text. A [`Director`] is asked for each frame only after the
 //! wait for the swapchain, and its terrain is painted with plain wgpu, so gaze changes that same frame.
 
+mod delay_probe;
 mod director;
 mod error;
 mod live;
@@ -11,6 +12,7 @@ mod replay;
 mod still;
 mod window;
 
+pub use delay_probe::DelayProbe;
 pub use director::{Director, Shot, Venue, WindowEvent};
 pub use error::StageError;
 pub use live::Live;

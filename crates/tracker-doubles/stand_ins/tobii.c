@@ -246,13 +246,16 @@ int API(screen_based_calibration_enter_calibration_mode)(Tracker *t) {
     NEEDS_CONNECTION;
     if (calibrating) return ALREADY_CALIBRATING;
     log_request("enter");
-    return calibrating = 1, collected = 0, OK;
+    calibrating = 1;
+    collected = 0;
+    return OK;
 }
 
 int API(screen_based_calibration_leave_calibration_mode)(Tracker *t) {
     NEEDS_CALIBRATION_MODE;
     log_request("leave");
-    return calibrating = 0, OK;
+    calibrating = 0;
+    return OK;
 }
 
 int API(screen_based_calibration_collect_data)(Tracker *t, float x, float y) {
@@ -261,12 +264,14 @@ int API(screen_based_calibration_collect_data)(Tracker *t, float x, float y) {
     log_request("collect %.2f %.2f", x, y);
     State s = state();
     if (s.closed[0] && s.closed[1]) return FAILED;
-    return collected++, OK;
+    collected++;
+    return OK;
 }
 
 int API(screen_based_calibration_discard_data)(Tracker *t, float x, float y) {
     NEEDS_CALIBRATION_MODE;
-    return collected--, OK;
+    collected--;
+    return OK;
 }
 
 int API(screen_based_calibration_compute_and_apply)(Tracker *t, void **out) {

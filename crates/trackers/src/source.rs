@@ -1,6 +1,7 @@
 //! What every gaze source offers.
 
 use glam::{Vec2, Vec3};
+pub use terragaze_gaze::TrackerEvent;
 use terragaze_gaze::{Display, Sample};
 
 /// Where the drawn area lies at this moment.
@@ -45,29 +46,6 @@ pub struct SourceInfo {
 pub enum Reading {
     Sample(Sample),
     Event { t_us: i64, event: TrackerEvent },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum TrackerEvent {
-    /// The connection is gone. The source keeps trying to get it back.
-    Disconnected {
-        cause: String,
-    },
-    Reconnected,
-    /// The device says that samples were dropped; `None` if it does not say how many.
-    Gap {
-        samples: Option<u32>,
-    },
-    /// The calibration target with this index is to be shown from now on.
-    Target {
-        index: usize,
-    },
-    /// The calibration is over, and in use unless it failed.
-    Calibrated {
-        failure: Option<String>,
-    },
-    /// Anything else that the device reports and that belongs in the log.
-    Notice(String),
 }
 
 /// Where each eye is in the space that the tracker sees: 0.5 is ideal on every axis, and 0 and 1 are its

@@ -74,7 +74,9 @@ impl FileSource {
     /// Reads a gaze file, or all the .csv and .asc files of a folder in the order of their names.
     pub fn open(path: &Path) -> Result<Self, GazeFileError> {
         let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> = entries.filter(|path| path.extension().is_some_and(|kind| kind == "csv" || kind == "asc")).collect();
+        let mut paths: Vec<_> = entries
+            .filter(|path| path.extension().is_some_and(|kind| kind == "csv" || kind == "asc"))
+            .collect();
         paths.sort();
         if paths.is_empty() {
             paths.push(path.into());

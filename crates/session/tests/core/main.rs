@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use terragaze_protocols::{Key, Protocol, ready_study};
-use terragaze_recording::{GazeKind, GazeSource, Header, Input, Record, TrialStatus};
+use terragaze_recording::{GazeKind, GazeSource, Header, Input, Record, Tracker, TrialStatus};
 use terragaze_session::{Page, Scenery, Screen, Session};
 use terragaze_terrain::World;
 
@@ -26,23 +26,26 @@ macro_rules! rows {
     };
 }
 
+mod tracking;
 mod trials;
 
 impl Script {
-    pub fn new(kind: GazeKind, changes: Value) -> Self {
+    pub fn new(tracker: Option<Tracker>, changes: Value) -> Self {
         let mut protocol: Value = serde_json::from_str(ready_study("quick").unwrap()).unwrap();
         protocol["world"]["size_m"] = json!([128, 256, 128]);
         protocol.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let protocol: Protocol = serde_json::from_value(protocol).unwrap();
         assert_eq!(protocol.problems(), []);
         let scenery = Scenery::new(&protocol, World::bake(&protocol.world, &|_, _| ()).unwrap());
+        let kind = if tracker.is_some() { GazeKind::Tracked } else { GazeKind::Mouse };
         let source = GazeSource { kind, detail: String::new() };
-        let header = Header { refresh_hz: 50.0, ..Header::new("P", &protocol, 1, String::new(), source) };
+        let header =
+            Header { refresh_hz: 50.0, tracker, ..Header::new("P", &protocol, 1, String::new(), source) };
         Self { session: Session::new(header, Arc::new(scenery)), t_us: 0 }
     }
 
     fn of(steps: Value) -> Self {
-        Self::new(GazeKind::Mouse, json!({ "steps": steps }))
+        Self::new(None, json!({ "steps": steps }))
     }
 
     pub fn frame(&mut self, duration_us: i64) {

@@ -74,9 +74,11 @@ fn report(
         monitor_px: monitor.physical_size(),
         refresh_hz: f64::from(monitor.refresh_rate_millihertz.unwrap_or(0)) / 1000.0,
         gpu: format!("{} ({}, {} {})", adapter.name, adapter.backend, adapter.driver, adapter.driver_info),
+        software_drawing: adapter.device_type == wgpu::DeviceType::Cpu,
         precise_keys: keyboard::HAS_OWN_THREAD,
         ..default()
     });
+    venue.resized = window.physical_size() != venue.size_px;
     venue.pointer_px = window.physical_cursor_position();
     // Bevy's own position includes the title bar.
     let corner =

@@ -2,15 +2,18 @@
 
 use bevy::{asset::AssetId, core_pipeline::tonemapping::Tonemapping, prelude::*, text::FontSize};
 use terragaze_protocols::Scale;
-use terragaze_session::Page;
+use terragaze_session::{Page, PointResult};
 
 use super::Stage;
+use crate::live::overlay::EYE_COLOURS;
 
 const INK: Color = Color::WHITE;
 const FAINT_INK: Color = Color::srgb(0.87, 0.87, 0.87);
+const DARK_PAPER: Color = Color::srgb(0.25, 0.25, 0.25);
 /// Font sizes are in hundredths of the window's height.
 const BODY_SIZE: f32 = 3.8;
 const SMALL_SIZE: f32 = 3.0;
+const FIGURE_SIZE: f32 = 2.1;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, set_up).add_systems(Update, lay_out);
@@ -40,12 +43,18 @@ fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(P
         commands.entity(root).despawn();
     }
     let Some(page) = &state.wishes.page else { return };
+    // These pages have shapes in the middle, so their text goes to the edges.
+    let (justify_content, margin, size) = match page {
+        Page::Positioning { .. } => (JustifyContent::SpaceBetween, 10.0, BODY_SIZE),
+        Page::Review { .. } => (JustifyContent::SpaceBetween, 3.0, SMALL_SIZE),
+        _ => (JustifyContent::Center, 0.0, BODY_SIZE),
+    };
     let mut root = commands.spawn(Node {
         width: percent(100),
         height: percent(100),
-        padding: UiRect::horizontal(vw(14)),
+        padding: UiRect::axes(vw(if size == BODY_SIZE { 14 } else { 3 }), vh(margin)),
         flex_direction: FlexDirection::Column,
-        justify_content: JustifyContent::Center,
+        justify_content,
         align_items: AlignItems::Center,
         row_gap: vh(7),
         ..default()
@@ -54,14 +63,43 @@ fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(P
     root.with_children(|column| {
         // A long text shrinks rather than leave the screen.
         let lines: usize = text.lines().map(|line| line.chars().count() / 60 + 1).sum();
-        column.spawn(line(text, BODY_SIZE * (15.0 / lines as f32).min(1.0), INK));
-        if let Page::Rating { scale, chosen, .. } = page {
-            add_scale(column, scale, *chosen);
+        column.spawn(line(text, size * (15.0 / lines as f32).min(1.0), INK));
+        match page {
+            Page::Rating { scale, chosen, .. } => add_scale(column, scale, *chosen),
+            Page::Review { points, .. } => points.iter().for_each(|point| add_figures(column, point)),
+            _ => {}
         }
         // The hint keeps its line while it is empty, so that the text does not jump when it comes.
         column.spawn(line(hint.unwrap_or(" "), SMALL_SIZE, FAINT_INK));
     });
     *shown = Some((page.clone(), root.id()));
+}
+
+/// Error, noise and loss of each eye, under the point's cross.
+fn add_figures(page: &mut ChildSpawnerCommands, point: &PointResult) {
+    let under_the_point = Node {
+        position_type: PositionType::Absolute,
+        left: px(point.target_px.x),
+        top: px(point.target_px.y),
+        width: vw(24),
+        margin: UiRect { left: vw(-12), top: vh(3), ..default() },
+        flex_direction: FlexDirection::Column,
+        align_items: AlignItems::Center,
+        ..default()
+    };
+    page.spawn(under_the_point).with_children(|figures| {
+        for ((eye, quality), [red, green, blue, _]) in
+            ["L", "R"].into_iter().zip(&point.quality).zip(EYE_COLOURS)
+        {
+            let [error, noise] = [quality.accuracy_deg, quality.rms_s2s_deg]
+                .map(|angle| angle.map_or("?".into(), |deg| format!("{deg:.2}°")));
+            let text = format!("{eye}  {error}  noise {noise}  lost {:.0}%", quality.data_loss_percent);
+            figures.spawn((
+                line(&text, FIGURE_SIZE, Color::linear_rgb(red, green, blue)),
+                BackgroundColor(DARK_PAPER),
+            ));
+        }
+    });
 }
 
 fn add_scale(column: &mut ChildSpawnerCommands, scale: &Scale, chosen: Option<u8>) {
@@ -70,8 +108,7 @@ fn add_scale(column: &mut ChildSpawnerCommands, scale: &Scale, chosen: Option<u8
     column.spawn(Node { column_gap: vw(1), ..centred() }).with_children(|row| {
         row.spawn((Node { width: vw(14), ..centred() }, children![line(&scale.low, SMALL_SIZE, FAINT_INK)]));
         for point in 1..=scale.points {
-            let (paper, ink) =
-                if chosen == Some(point) { (INK, Color::BLACK) } else { (Color::srgb(0.3, 0.3, 0.3), INK) };
+            let (paper, ink) = if chosen == Some(point) { (INK, Color::BLACK) } else { (DARK_PAPER, INK) };
             let node = Node { width: vw(5), height: vw(5), flex_shrink: 0.0, ..centred() };
             row.spawn((node, BackgroundColor(paper), children![line(&point.to_string(), BODY_SIZE, ink)]));
         }

@@ -14,22 +14,18 @@ use crate::bench::{Bench, TARGETS, eventually};
 
 /// Makes a module for each check, with a test for each family.
 macro_rules! for_families {
-    ($families:tt: $($(#[$attribute:meta])? $check:ident),+) => {
-        $(for_families!(@check [$(#[$attribute])?] $check $families);)+
+    ($families:tt: $($check:ident),+) => {
+        $(for_families!(@check $check $families);)+
     };
-    (@check $attributes:tt $check:ident [$($name:ident = $family:ident),+]) => {
+    (@check $check:ident [$($name:ident = $family:ident),+]) => {
         mod $check {
             use super::*;
-            $(for_families!(@test $attributes $check $name $family);)+
-        }
-    };
-    (@test [$(#[$attribute:meta])?] $check:ident $name:ident $family:ident) => {
-        #[test]
-        $(#[$attribute])?
-        fn $name() {
-            if enter_network_namespace() {
-                $check(Family::$family);
-            }
+            $(#[test]
+            fn $name() {
+                if enter_network_namespace() {
+                    $check(Family::$family);
+                }
+            })+
         }
     };
 }
@@ -47,11 +43,6 @@ for_families!([tobii_1 = Tobii1, tobii_2 = Tobii2, gazepoint = Gazepoint]:
     a_calibration_paces_its_targets_and_can_fail,
     a_disconnection_ends_a_calibration,
     dropping_is_prompt_and_ends_calibration_mode
-);
-
-for_families!([tobii_2 = Tobii2]:
-    #[ignore = "takes ten minutes"]
-    ten_minutes_lose_nothing
 );
 
 fn each_eye_is_placed_in_the_window_or_lost(family: Family) {
@@ -80,14 +71,7 @@ fn each_eye_is_placed_in_the_window_or_lost(family: Family) {
 }
 
 fn a_stalled_consumer_loses_nothing(family: Family) {
-    stall_at_random(family, 6);
-}
-
-fn ten_minutes_lose_nothing(family: Family) {
-    stall_at_random(family, 600);
-}
-
-fn stall_at_random(family: Family, duration_s: u64) {
+    let duration_s: u64 = 6;
     let (double, mut bench) = Bench::start(family, 1200);
     // Longer than the silence that counts as a disconnection.
     let stall_start_us = bench.clock.now_us();

@@ -1,0 +1,81 @@
+//! The shapes that go with each page. Unlike text, they appear in the very frame that asks for them.
+
+use glam::Vec2;
+use terragaze_gaze::Display;
+use terragaze_session::Page;
+use terragaze_trackers::Head;
+
+use crate::paint::Mark;
+
+/// Sky blue and orange, which people with any colour vision tell apart.
+pub const EYE_COLOURS: [[f32; 4]; 2] = [[0.3, 0.7, 1.0, 1.0], [1.0, 0.55, 0.05, 1.0]];
+const RECORDING_RED: [f32; 4] = [0.6, 0.02, 0.02, 1.0];
+/// Each eye lies this far from the middle of the tracker's view when the head is centred.
+const EYE_OFFSET: f32 = 0.08;
+
+/// A hundredth of the display's height.
+fn unit_px(display: Display) -> f32 {
+    display.centre_px().y / 50.0
+}
+
+pub fn target(position_px: Vec2, radius_px: f32) -> [Mark; 2] {
+    [
+        Mark::disc(position_px, radius_px, Mark::WHITE),
+        Mark::disc(position_px, (radius_px / 4.0).max(0.8), Mark::BLACK),
+    ]
+}
+
+pub fn add_page(marks: &mut Vec<Mark>, page: &Page, display: Display, head: impl FnOnce() -> Option<Head>) {
+    let unit_px = unit_px(display);
+    match page {
+        Page::Cross => marks.extend(Mark::cross(display.centre_px(), 1.25 * unit_px, Mark::WHITE)),
+        &Page::Target { position_px, radius_px } => marks.extend(target(position_px, radius_px)),
+        Page::Positioning { .. } => head().into_iter().for_each(|head| add_head_guide(marks, head, display)),
+        Page::Review { points, .. } => {
+            for point in points {
+                marks.extend(Mark::cross(point.target_px, 1.5 * unit_px, Mark::WHITE));
+                let eyes = point.gaze_px.iter().zip(EYE_COLOURS);
+                marks.extend(
+                    eyes.filter_map(|(gaze_px, colour)| Some(Mark::disc((*gaze_px)?, 0.7 * unit_px, colour))),
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Like a mirror: each eye is a disc that fills its ring when it is in the right place, and grows as it nears.
+fn add_head_guide(marks: &mut Vec<Mark>, head: Head, display: Display) {
+    let (centre_px, unit_px) = (display.centre_px(), unit_px(display));
+    let (span_px, radius_px) = (Vec2::new(100.0, 40.0) * unit_px, 5.0 * unit_px);
+    for (eye, side) in [(head.left, -1.0), (head.right, 1.0)] {
+        marks.push(Mark::ring(
+            centre_px + Vec2::X * side * EYE_OFFSET * span_px,
+            radius_px * 1.2,
+            radius_px * 1.1,
+            Mark::WHITE,
+        ));
+        if let Some(eye) = eye.map(|eye| eye.clamp(glam::Vec3::ZERO, glam::Vec3::ONE)) {
+            marks.push(Mark::disc(
+                centre_px + (eye.truncate() - 0.5) * span_px,
+                radius_px * (1.8 - 1.6 * eye.z),
+                EYE_COLOURS[0],
+            ));
+        }
+    }
+}
+
+pub fn recording_dot(display: Display) -> Mark {
+    let unit_px = unit_px(display);
+    Mark::disc(
+        Vec2::new(display.size_px[0] as f32 - 2.0 * unit_px, 2.0 * unit_px),
+        0.7 * unit_px,
+        RECORDING_RED,
+    )
+}
+
+/// In the top left corner, which a display draws first.
+pub fn photodiode_patch(display: Display, lit: bool) -> Mark {
+    let half_size_px = Vec2::splat(4.0 * unit_px(display));
+    Mark::rectangle(half_size_px, half_size_px, if lit { Mark::WHITE } else { Mark::BLACK })
+}
