@@ -1,7 +1,9 @@
 //! Seeded marching-cubes terrain: density, meshes, seams and the world file.
 
+pub mod backend;
 mod density;
-mod landscape;
+mod export;
+mod field;
 mod mesh;
 mod morph;
 mod octree;
@@ -9,8 +11,13 @@ mod simd;
 mod spec;
 mod world;
 
+pub use density::FIELD_REACH_M;
+pub use export::{ExportError, ExportSummary};
+pub use field::{
+    Caves, Clamp, Field, Gaussian, Noise, Preset, Sine, SineCosine, Smoothstep, Terrace, VolumeNoise, Warp,
+};
 pub use mesh::{Grid, Mesh, Mesher, POSITION_UNITS_PER_CELL, TooManyVertices, Vertex};
 pub use morph::{MAX_MORPH_CELLS, Morph};
 pub use octree::{CHUNK_CELLS, ChunkId, ChunkKey, FACES, Octree};
-pub use spec::{HEADROOM_M, Landscape, SpecError, WorldSpec};
+pub use spec::{BEDROCK_M, HEADROOM_M, Landscape, SpecError, WorldSpec};
 pub use world::{Chunk, GENERATOR_VERSION, Progress, World, WorldError};

@@ -32,6 +32,11 @@ impl ChunkKey {
         })
     }
 
+    /// The lowest corner.
+    pub fn corner_m(self) -> IVec3 {
+        (self.position * CHUNK_CELLS as i32) << self.level
+    }
+
     pub fn shifted(self, by: IVec3) -> Self {
         Self { position: self.position + by, ..self }
     }

@@ -5,18 +5,21 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::CHUNK_CELLS;
+use crate::density::Density;
+use crate::{CHUNK_CELLS, Field, Preset, field};
 
 /// The air that is kept free under the top of every world, for the camera.
 pub const HEADROOM_M: u32 = 40;
+/// Every world is solid below this height.
+pub const BEDROCK_M: u32 = 4;
 
 const SIDE_M: RangeInclusive<u32> = 32..=8192;
-const HEIGHT_M: RangeInclusive<u32> = 96..=1024;
+pub const HEIGHT_M: RangeInclusive<u32> = 96..=1024;
 const LEVELS: RangeInclusive<u32> = 1..=8;
 const MAX_AREA_M2: u32 = 4096 * 4096;
 
 /// A generated world. The same settings give the same bytes on every machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorldSpec {
     /// Picks one of the landscapes that fit the other settings.
@@ -26,11 +29,14 @@ pub struct WorldSpec {
     pub size_m: [u32; 3],
     /// Levels of detail, 1 to 8. Cells are 1 m at level 0 and double with each level.
     pub levels: u8,
-    /// The shape of the ground.
+    /// The height of the ground in metres, as a preset or an expression. It must stay between 4 m and 40 m
+    /// under the world's top.
+    pub elevation: Field,
+    /// The settings of the `landscape` preset.
     pub landscape: Landscape,
 }
 
-/// The shape of the ground. It does not depend on the world's width and depth.
+/// Hills and ridges whose slopes break into cliffs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Landscape {
@@ -52,7 +58,19 @@ pub struct Landscape {
 
 impl Default for WorldSpec {
     fn default() -> Self {
-        Self { seed: 1, size_m: [2048, 256, 2048], levels: 5, landscape: Landscape::default() }
+        Self {
+            seed: 1,
+            size_m: [2048, 256, 2048],
+            levels: 5,
+            elevation: Field::Preset(Preset::Landscape),
+            landscape: Landscape::default(),
+        }
+    }
+}
+
+impl From<Preset> for WorldSpec {
+    fn from(preset: Preset) -> Self {
+        Self { elevation: Field::Preset(preset), ..Self::default() }
     }
 }
 
@@ -73,13 +91,23 @@ impl Default for Landscape {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {message}")]
 pub struct SpecError {
-    /// The path within the spec, such as `size_m[1]` or `landscape.relief_m`.
+    /// The path within the spec, such as `size_m[1]` or `elevation.add[0].noise.octaves`.
     pub field: String,
     pub message: String,
 }
 
 impl WorldSpec {
     pub fn validate(&self) -> Result<(), SpecError> {
+        self.density().map(drop)
+    }
+
+    /// The field that a back end samples, if the spec is valid.
+    pub fn density(&self) -> Result<Density, SpecError> {
+        self.check_settings()?;
+        field::compile(self)
+    }
+
+    fn check_settings(&self) -> Result<(), SpecError> {
         let refuse = |field: &str, message| Err(SpecError { field: field.to_owned(), message });
         for (field, value, limits) in self.settings() {
             if !limits.contains(&value) {
@@ -108,10 +136,9 @@ impl WorldSpec {
         Ok(())
     }
 
-    /// Every setting with its limits. The patterns are exhaustive so that none can be left out of the checks
-    /// or of the cache key.
-    pub(crate) fn settings(&self) -> [(&'static str, u32, RangeInclusive<u32>); 11] {
-        let Self { seed, size_m: [x_m, y_m, z_m], levels, ref landscape } = *self;
+    /// Every number with its limits. The patterns are exhaustive so that none can be left out of the checks.
+    fn settings(&self) -> [(&'static str, u32, RangeInclusive<u32>); 10] {
+        let Self { seed: _, size_m: [x_m, y_m, z_m], levels, elevation: _, ref landscape } = *self;
         let Landscape {
             relief_m,
             hill_spacing_m,
@@ -121,7 +148,6 @@ impl WorldSpec {
             roughness_percent,
         } = *landscape;
         [
-            ("seed", seed, 0..=u32::MAX),
             ("size_m[0]", x_m, SIDE_M),
             ("size_m[1]", y_m, HEIGHT_M),
             ("size_m[2]", z_m, SIDE_M),

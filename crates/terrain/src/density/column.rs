@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::IVec2;
 
 use super::expr::{Density, Node};
-use super::fixed::{FRACTION_BITS, ONE};
+use super::fixed::ONE;
 use super::volume::OctaveSampler;
 use crate::CHUNK_CELLS;
 use crate::simd::Simd;
@@ -90,8 +90,8 @@ impl<'a> Column<'a> {
         self.evaluate(None);
     }
 
-    /// Two heights such that the column is solid at and below the first, and air at and above the second.
-    pub fn surface_bounds_m(&mut self) -> RangeInclusive<i32> {
+    /// Bounds on the least and greatest elevation in the column, at any height.
+    pub fn elevation_bounds(&mut self) -> [i32; 2] {
         let Density { nodes, varies_with_y } = self.density;
         self.simd.run(
             #[inline(always)]
@@ -101,21 +101,18 @@ impl<'a> Column<'a> {
                     let (highs, high) = operands_and_result(&mut self.upper_bounds, index);
                     let range =
                         |at: usize| [&lows[at].0, if varies_with_y[at] { &highs[at].0 } else { &lows[at].0 }];
-                    match node {
-                        Node::VolumeNoise(octaves) => {
-                            let bound: i32 = octaves.iter().map(|octave| octave.bound()).sum();
-                            low.0.fill(-bound);
-                            high.0.fill(bound);
-                        }
-                        Node::Apply(op, [a, b]) => op.bound(range(*a), range(*b), [&mut low.0, &mut high.0]),
-                        Node::Constant(_) | Node::X | Node::Z => {}
+                    if let Node::Apply(op, [a, b]) = node {
+                        op.bound(range(*a), range(*b), [&mut low.0, &mut high.0]);
+                    } else if let Some(range) = node.fixed_range() {
+                        low.0.fill(range[0]);
+                        high.0.fill(range[1]);
                     }
                 }
                 let root = nodes.len() - 1;
                 let highs = if varies_with_y[root] { &self.upper_bounds } else { &self.values };
                 let lowest = self.values[root].0.iter().copied().fold(i32::MAX, i32::min);
                 let highest = highs[root].0.iter().copied().fold(i32::MIN, i32::max);
-                (lowest - 1) >> FRACTION_BITS..=(highest + ONE - 1) >> FRACTION_BITS
+                [lowest, highest]
             },
         )
     }
@@ -153,20 +150,21 @@ impl<'a> Column<'a> {
             match node {
                 Node::Constant(_) => {}
                 Node::X => out.rows_mut().fill(std::array::from_fn(|x| footprint.x_m(x) * ONE)),
+                Node::Y => out.0.fill(y_m.unwrap_or_default() * ONE),
                 Node::Z => {
                     for (z, row) in out.rows_mut().iter_mut().enumerate() {
                         row.fill(footprint.z_m(z) * ONE);
                     }
                 }
-                Node::VolumeNoise(_) => {
-                    out.0.fill(0);
-                    for octave in &mut self.octaves[index] {
-                        self.simd.run(
-                            #[inline(always)]
-                            || octave.add_layer(footprint, y_m.unwrap_or_default(), out),
-                        );
-                    }
-                }
+                Node::VolumeNoise(_) => self.simd.run(
+                    #[inline(always)]
+                    || {
+                        out.0.fill(0);
+                        for octave in &mut self.octaves[index] {
+                            octave.add_layer(footprint, y_m.unwrap_or_default(), out);
+                        }
+                    },
+                ),
                 Node::Apply(op, [a, b]) => self.simd.run(
                     #[inline(always)]
                     || op.apply(&operands[*a].0, &operands[*b].0, &mut out.0),

@@ -3,14 +3,20 @@
 //! It is `y - elevation(x, y, z)`, where the elevation is an expression. All arithmetic is on 32-bit
 //! integers, with operations that WGSL defines in the same way.
 
+mod builder;
 mod column;
 mod expr;
 mod fixed;
 mod noise;
+mod op;
+pub mod tables;
 #[cfg(test)]
 mod tests;
 mod volume;
 
+pub use builder::{Builder, Expr, LARGEST_VALUE};
 pub use column::{Column, LAYER_SAMPLES, ROW_SAMPLES};
-pub use expr::{Builder, Density, Expr};
-pub use fixed::{ONE, mul, ratio};
+pub use expr::{Density, FIELD_REACH_M, Node};
+pub use fixed::{FRACTION_BITS, ONE, mul, ratio};
+pub use noise::Octave;
+pub use op::Op;

@@ -78,11 +78,11 @@ fn planar_row(seed: u32, u: i32, v: i32, along_u: Weights) -> (i32, i32) {
 /// It interpolates along x, then z, then y, so that a grid of samples can share the first two stages.
 #[derive(Clone, Copy, Debug)]
 pub struct Octave {
-    seed: u32,
-    wavelength_log2: IVec3,
-    offset_m: IVec3,
+    pub seed: u32,
+    pub wavelength_log2: IVec3,
+    pub offset_m: IVec3,
     /// With `SLOPE_BITS` fraction bits.
-    amplitude: i32,
+    pub amplitude: i32,
 }
 
 /// Noise that has been interpolated along some axes: its value, and its slopes along the others.
@@ -95,7 +95,7 @@ pub struct Partial {
 
 impl Octave {
     /// Wavelengths are powers of two. The amplitude is in fixed point and at most 16.
-    pub fn new(seed: u32, across_m: u32, upward_m: u32, amplitude: i32) -> Self {
+    pub(super) fn new(seed: u32, across_m: u32, upward_m: u32, amplitude: i32) -> Self {
         assert!(
             across_m.is_power_of_two() && upward_m.is_power_of_two() && (0..=16 * ONE).contains(&amplitude)
         );
@@ -108,25 +108,25 @@ impl Octave {
     }
 
     /// No value is larger in size: each axis adds at most half the amplitude, and a few units of rounding.
-    pub fn bound(&self) -> i32 {
+    pub(super) fn bound(&self) -> i32 {
         (self.amplitude * 3 / 2 + 8) << (FRACTION_BITS - SLOPE_BITS)
     }
 
     /// Whether the octave is zero at every multiple of `step_m`.
-    pub fn vanishes(&self, step_m: i32) -> bool {
+    pub(super) fn vanishes(&self, step_m: i32) -> bool {
         let within_wavelength = (IVec3::ONE << self.wavelength_log2) - 1;
         self.amplitude == 0 || (self.offset_m | step_m) & within_wavelength == IVec3::ZERO
     }
 
     /// The lattice point at or before a coordinate, and the weights between it and the next.
     #[inline(always)]
-    pub fn locate(&self, axis: usize, at_m: i32) -> (i32, Weights) {
+    pub(super) fn locate(&self, axis: usize, at_m: i32) -> (i32, Weights) {
         let (at_m, bits) = (at_m + self.offset_m[axis], self.wavelength_log2[axis]);
         (at_m >> bits, Weights::new((at_m & ((1 << bits) - 1)) << (WEIGHT_BITS as i32 - bits)))
     }
 
     #[inline(always)]
-    pub fn along_x(&self, [x, y, z]: [i32; 3], weights: Weights) -> Partial {
+    pub(super) fn along_x(&self, [x, y, z]: [i32; 3], weights: Weights) -> Partial {
         let [a, b] = [gradient(self.seed, [x, y, z]), gradient(self.seed, [x + 1, y, z])];
         let scale = |value: i32| (value * self.amplitude) >> 15;
         Partial {
@@ -138,16 +138,16 @@ impl Octave {
 
     /// The value and the slope along y.
     #[inline(always)]
-    pub fn along_z([a, b]: [Partial; 2], weights: Weights) -> (i32, i32) {
+    pub(super) fn along_z([a, b]: [Partial; 2], weights: Weights) -> (i32, i32) {
         (weights.blend([a.value, b.value], [a.slope_z, b.slope_z], 0), weights.lerp([a.slope_y, b.slope_y]))
     }
 
     #[inline(always)]
-    pub fn along_y(values: [i32; 2], slopes: [i32; 2], weights: Weights) -> i32 {
+    pub(super) fn along_y(values: [i32; 2], slopes: [i32; 2], weights: Weights) -> i32 {
         weights.blend(values, slopes, FRACTION_BITS - SLOPE_BITS)
     }
 
-    pub fn at(&self, point_m: IVec3) -> i32 {
+    pub(super) fn at(&self, point_m: IVec3) -> i32 {
         let [(x, in_x), (y, in_y), (z, in_z)] = [0, 1, 2].map(|axis| self.locate(axis, point_m[axis]));
         let [below, above] =
             [y, y + 1].map(|y| Self::along_z([z, z + 1].map(|z| self.along_x([x, y, z], in_x)), in_z));

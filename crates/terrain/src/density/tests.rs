@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use super::noise::{self, Octave};
 use super::*;
 use crate::simd::Simd;
-use crate::{WorldSpec, landscape};
+use crate::{Preset, WorldSpec};
 
 #[test]
 fn products_are_within_two_units() {
@@ -30,6 +30,21 @@ fn rising_functions_never_dip_by_more_than_the_slack() {
 }
 
 #[test]
+fn tables_are_within_two_units() {
+    for at in (-10 * ONE..10 * ONE).step_by(7) {
+        let t = f64::from(at) / f64::from(ONE);
+        let cases = [
+            (tables::sine(at), (std::f64::consts::TAU * t).sin()),
+            (tables::gaussian(at), (-t * t / 2.0).exp()),
+        ];
+        assert!(
+            cases.iter().all(|&(value, exact)| (f64::from(value) - exact * f64::from(ONE)).abs() < 2.0),
+            "{t}"
+        );
+    }
+}
+
+#[test]
 fn noise_uses_its_range_and_stays_within_it() {
     let mut random = ChaCha8Rng::seed_from_u64(2);
     let octave = Octave::new(3, 8, 4, 16 * ONE);
@@ -45,19 +60,21 @@ fn noise_uses_its_range_and_stays_within_it() {
 
 #[test]
 fn columns_match_single_points_and_keep_to_their_bounds() {
-    let density = landscape::density(&WorldSpec::default());
     let mut random = ChaCha8Rng::seed_from_u64(3);
-    for simd in Simd::available() {
+    for (preset, simd) in
+        Preset::ALL.into_iter().flat_map(|preset| Simd::available().map(move |simd| (preset, simd)))
+    {
+        let density = WorldSpec::from(preset).density().unwrap();
         let mut column = Column::new(&density, simd);
-        for level in (0..6).cycle().take(24) {
+        for level in (0..6).cycle().take(12) {
             let step_m = 1 << level;
-            let corner_m = IVec2::from([(); 2].map(|()| random.random_range(0..8) * 32 * step_m));
+            let corner_m = IVec2::from([(); 2].map(|()| random.random_range(-28..28) * 1024));
             column.move_to(corner_m, step_m);
-            let bounds_m = column.surface_bounds_m();
+            let [lowest, highest] = column.elevation_bounds();
             let samples = column.sample(0..=256 >> level);
             for (index, &sample) in samples.iter().enumerate() {
                 let y_m = (index / LAYER_SAMPLES) as i32 * step_m;
-                assert!(if sample < 0 { y_m < *bounds_m.end() } else { y_m > *bounds_m.start() });
+                assert!((lowest..=highest).contains(&(y_m * ONE - sample)));
                 if index % 397 == 0 {
                     let steps = IVec2::new(
                         (index % ROW_SAMPLES) as i32,
@@ -67,7 +84,7 @@ fn columns_match_single_points_and_keep_to_their_bounds() {
                     assert_eq!(
                         [[sample]],
                         density.at([at_m.x], [at_m.y], [y_m]),
-                        "{simd:?} at {at_m}, {y_m}"
+                        "{preset:?}, {simd:?} at {at_m}, {y_m}"
                     );
                 }
             }

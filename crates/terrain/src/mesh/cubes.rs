@@ -2,7 +2,7 @@
 
 use transvoxel_data::regular_cell_data::{REGULAR_CELL_CLASS, REGULAR_CELL_DATA, REGULAR_VERTEX_DATA};
 
-use super::grid::{CORNERS, Grid, Signs};
+use super::grid::{CORNERS, Grid, SignRows, read_signs};
 use super::vertex::{self, Edge, Vertex};
 use crate::simd::Simd;
 
@@ -25,17 +25,17 @@ pub struct TooManyVertices;
 /// Working memory for meshing, to be used for one chunk after another.
 pub struct Mesher {
     simd: Simd,
-    pub(super) signs: Signs,
+    signs: SignRows,
     /// By [`edge_slot`]. Only the edges that the last chunk's surface crosses are valid.
-    pub(super) vertex_on_edge: Vec<u16>,
+    vertex_on_edge: Vec<u16>,
     edges: Vec<Edge>,
     /// The first edge's slot and the case of each cell that holds surface, as `slot << 8 | case`.
     cells: Vec<u32>,
-    pub(super) mesh: Mesh,
+    mesh: Mesh,
 }
 
 #[inline(always)]
-pub const fn edge_slot([x, y, z]: [usize; 3], axis: usize) -> usize {
+const fn edge_slot([x, y, z]: [usize; 3], axis: usize) -> usize {
     ((y * CORNERS + z) * CORNERS + x) * 3 + axis
 }
 
@@ -65,6 +65,16 @@ static CASES: [Case; 256] = {
     cases
 };
 
+/// The corners of a case's triangles, each as the cell's corner from which its edge runs and the edge's axis.
+/// The case has bit `x + 2y + 4z` set for each solid corner.
+pub fn case_edges(case: u8) -> impl Iterator<Item = ([usize; 3], usize)> {
+    let Case { slots, index_count } = CASES[usize::from(case)];
+    slots.into_iter().take(index_count.into()).map(usize::from).map(|slot| {
+        let corner = slot / 3;
+        ([corner % CORNERS, corner / CORNERS.pow(2), corner / CORNERS % CORNERS], slot % 3)
+    })
+}
+
 impl Default for Mesher {
     fn default() -> Self {
         Self::new(Simd::widest())
@@ -75,7 +85,7 @@ impl Mesher {
     pub(crate) fn new(simd: Simd) -> Self {
         Self {
             simd,
-            signs: Signs::EMPTY,
+            signs: [[0; _]; _],
             vertex_on_edge: vec![0; EDGES + CELL_REACH],
             edges: Vec::new(),
             cells: Vec::new(),
@@ -90,7 +100,7 @@ impl Mesher {
     pub fn mesh(&mut self, grid: &Grid) -> Result<&Mesh, TooManyVertices> {
         self.simd.run(
             #[inline(always)]
-            || self.signs.read(grid),
+            || read_signs(grid, &mut self.signs),
         );
         self.simd.run(
             #[inline(always)]
@@ -108,8 +118,8 @@ impl Mesher {
         Ok(&self.mesh)
     }
 
-    pub(crate) fn last_mesh(&self) -> &Mesh {
-        &self.mesh
+    pub(crate) fn last(&self) -> (&Mesh, &SignRows) {
+        (&self.mesh, &self.signs)
     }
 
     /// Lists and numbers the crossed edges, and lists the cells around them.
@@ -122,7 +132,7 @@ impl Mesher {
         let (last_y, last_z) = (grid.layers.end as usize, grid.cells_across[1] as usize);
         for y in grid.corner_layers() {
             // The last layer and row are their own neighbours, so no edge leaves the grid.
-            let (layer, above) = (&self.signs.rows[y], &self.signs.rows[last_y.min(y + 1)]);
+            let (layer, above) = (&self.signs[y], &self.signs[last_y.min(y + 1)]);
             for z in 0..=last_z {
                 let next_z = last_z.min(z + 1);
                 let rows = [layer[z], above[z], layer[next_z], above[next_z]];

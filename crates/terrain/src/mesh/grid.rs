@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use glam::UVec3;
-
 use crate::CHUNK_CELLS;
 
 /// Cell corners along a chunk's edge.
@@ -43,38 +41,20 @@ impl Grid<'_> {
     }
 }
 
-/// One bit for each corner, set where it is solid.
-#[derive(Clone)]
-pub struct Signs {
-    /// By y, then z. The bit's number is x.
-    pub rows: [[u64; CORNERS]; CORNERS],
-    /// Fewer than a whole chunk's where the world's side cuts through it.
-    pub cells: UVec3,
-    layers: Range<u32>,
-}
+/// One bit for each corner, set where it is solid. By y, then z; the bit's number is x.
+pub type SignRows = [[u64; CORNERS]; CORNERS];
 
-impl Signs {
-    pub const EMPTY: Self = Self { rows: [[0; _]; _], cells: UVec3::ZERO, layers: 0..0 };
-
-    #[inline(always)]
-    pub fn read(&mut self, grid: &Grid) {
-        self.cells = UVec3::new(grid.cells_across[0], CHUNK_CELLS, grid.cells_across[1]);
-        self.layers = grid.layers.clone();
-        for y in grid.corner_layers() {
-            for z in 0..=grid.cells_across[1] as usize {
-                let row = &grid.samples[grid.index([0, y, z])..][..CORNERS];
-                let mut bits = 0_u32;
-                for (x, sample) in row[..32].iter().enumerate() {
-                    bits |= u32::from(*sample < 0) << x;
-                }
-                self.rows[y][z] = u64::from(bits) | u64::from(row[32] < 0) << 32;
+/// Leaves the rows that the grid does not cover as they are.
+#[inline(always)]
+pub fn read_signs(grid: &Grid, signs: &mut SignRows) {
+    for y in grid.corner_layers() {
+        for (z, signs) in signs[y][..=grid.cells_across[1] as usize].iter_mut().enumerate() {
+            let row = &grid.samples[grid.index([0, y, z])..][..CORNERS];
+            let mut bits = 0_u32;
+            for (x, sample) in row[..32].iter().enumerate() {
+                bits |= u32::from(*sample < 0) << x;
             }
+            *signs = u64::from(bits) | u64::from(row[32] < 0) << 32;
         }
-    }
-
-    /// Layers that were not meshed hold no surface, so they are like the nearest one that was.
-    pub fn is_solid(&self, corner: UVec3) -> bool {
-        let y = corner.y.clamp(self.layers.start, self.layers.end);
-        self.rows[y as usize][corner.z as usize] >> corner.x & 1 == 1
     }
 }

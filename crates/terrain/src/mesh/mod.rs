@@ -5,10 +5,12 @@
 mod cubes;
 mod grid;
 pub mod normal;
+mod rim;
 mod seam;
 mod vertex;
 
-pub use cubes::{Mesh, Mesher, TooManyVertices};
-pub use grid::Grid;
-pub use seam::Rim;
+pub use cubes::{Mesh, Mesher, TooManyVertices, case_edges};
+pub use grid::{Grid, SignRows};
+pub use rim::Rim;
+pub use seam::Seams;
 pub use vertex::{POSITION_UNITS_PER_CELL, Vertex};

@@ -58,15 +58,17 @@ impl ParentSurface {
     }
 
     /// Adds the body of the chunk itself or of one of its 26 neighbours. Add them in the order of their ids.
+    #[inline(always)]
     pub fn add(&mut self, direction: IVec3, vertices: &[Vertex], indices: &[u16]) {
         let origin = (direction * CHUNK_CELLS as i32 + REACH_CELLS) * CELL;
         let place = |vertex: &Vertex| origin + U16Vec3::from(vertex.position).as_ivec3() * 2;
-        self.is_in_reach.clear();
-        self.is_in_reach.extend(
-            vertices
-                .iter()
-                .map(|vertex| place(vertex).as_uvec3().max_element() <= (SIDE_CELLS * CELL) as u32),
-        );
+        self.is_in_reach.resize(vertices.len(), false);
+        for (is_in_reach, vertex) in self.is_in_reach.iter_mut().zip(vertices) {
+            let within = |axis: usize| {
+                (origin[axis] + 2 * i32::from(vertex.position[axis])) as u32 <= (SIDE_CELLS * CELL) as u32
+            };
+            *is_in_reach = within(0) & within(1) & within(2);
+        }
         if !self.is_in_reach.contains(&true) {
             return;
         }
@@ -133,10 +135,14 @@ impl ParentSurface {
         None
     }
 
+    #[inline(always)]
     fn nearest(&self, point: IVec3) -> Option<(&Triangle, Shares)> {
-        [NEAR, CELL, REACH_CELLS * CELL].into_iter().find_map(|radius| self.nearest_within(point, radius))
+        [NEAR / 2, CELL / 2, CELL, REACH_CELLS * CELL]
+            .into_iter()
+            .find_map(|radius| self.nearest_within(point, radius))
     }
 
+    #[inline(always)]
     fn nearest_within(&self, point: IVec3, radius: i32) -> Option<(&Triangle, Shares)> {
         let (mut best, mut least_squared) = (None, radius.pow(2));
         let (low, high) = ((point - radius) >> CELL_BITS, (point + radius - 1) >> CELL_BITS);

@@ -1,262 +1,240 @@
-//! Generating every chunk, a column at a time and from fine to coarse.
+//! Generating every chunk, a level at a time from fine to coarse.
 //!
-//! Bounds on the density say which layers of a finest column to sample. A coarser chunk's samples are among
-//! its children's, so it has surface only where they do.
+//! A back end makes the bodies. All else is worked out here from those, so it is the same for every back end.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use bytemuck::Zeroable;
-use glam::{IVec3, U16Vec3, UVec2, UVec3, Vec3Swizzles};
+use bytemuck::{Zeroable, zeroed_vec};
+use glam::{IVec3, U16Vec3, UVec3};
 use rayon::prelude::*;
 
 use super::chunk::world_units;
-use super::{Chunk, Content, Progress, WorldError, heights, morphs, octree, probes};
-use crate::density::{Column, Density, LAYER_SAMPLES, ROW_SAMPLES};
-use crate::mesh::Rim;
+use super::probes::{self, Probes};
+use super::{Chunk, Content, Progress, WorldError, heights, morphs, octree};
+use crate::backend::{Body, ColumnTask, Extractor};
+use crate::mesh::{Rim, Seams};
 use crate::simd::Simd;
-use crate::{CHUNK_CELLS, ChunkKey, FACES, Grid, Mesh, Mesher, Octree, POSITION_UNITS_PER_CELL};
-use crate::{TooManyVertices, Vertex, WorldSpec, landscape};
+use crate::{
+    ChunkId, ChunkKey, FACES, Mesh, Octree, POSITION_UNITS_PER_CELL, TooManyVertices, Vertex, WorldSpec,
+};
 
 /// Stops a very rugged world before it exhausts memory, and keeps every offset within 32 bits.
 const MAX_TRIANGLES: u64 = 128_000_000;
 
-/// Choices that change the speed but never the result.
-#[derive(Clone, Copy, Debug)]
-pub struct Method {
-    pub simd: Simd,
-    pub skips_empty_space: bool,
-}
-
-impl Method {
-    pub fn fastest() -> Self {
-        Self { simd: Simd::widest(), skips_empty_space: true }
-    }
-}
-
-/// A chunk with surface, before it has a place in the world's buffers.
+/// A chunk before it has a place in the world's buffers.
 struct Baked {
-    key: ChunkKey,
     chunk: Chunk,
-    mesh: Mesh,
+    probes: Probes,
+    body: Mesh,
+    seams: Mesh,
+    /// Kept until its parent has its seams.
+    rim: Option<Box<Rim>>,
 }
 
-impl Baked {
-    /// Its place in its parent, 0 or 1 on each axis.
-    fn octant(&self) -> UVec3 {
-        self.key.position.as_uvec3() & 1
+impl Default for Baked {
+    fn default() -> Self {
+        Self {
+            chunk: Chunk::zeroed(),
+            probes: [0; _],
+            body: Mesh::default(),
+            seams: Mesh::default(),
+            rim: None,
+        }
     }
-}
-
-/// A chunk whose parent is still to be baked.
-struct Child {
-    baked: Baked,
-    rim: Rim,
-}
-
-struct Scratch<'a> {
-    column: Column<'a>,
-    mesher: Mesher,
 }
 
 struct Baker<'a> {
-    size_m: [u32; 3],
+    spec: &'a WorldSpec,
     octree: Octree,
-    density: &'a Density,
-    method: Method,
+    extractor: &'a dyn Extractor,
+    simd: Simd,
     progress: &'a Progress<'a>,
-    /// Locked while it is reported, so that reports come in order.
-    columns_done: Mutex<u64>,
+    /// A step is one column's bodies or one coarse chunk's morphs. Locked while it is reported, so that
+    /// reports come in order.
+    steps_done: Mutex<u64>,
+    steps: u64,
     triangles: AtomicU64,
-    spare_scratch: Mutex<Vec<Scratch<'a>>>,
-    finished: Mutex<Vec<Baked>>,
-    tops: Mutex<Vec<heights::Tile>>,
 }
 
-pub fn bake(spec: &WorldSpec, method: Method, progress: &Progress) -> Result<Content, WorldError> {
-    let density = landscape::density(spec);
+pub fn bake(
+    spec: &WorldSpec,
+    extractor: &dyn Extractor,
+    simd: Simd,
+    progress: &Progress,
+) -> Result<Content, WorldError> {
+    let octree = octree(spec);
+    let columns: Vec<_> = (0..spec.levels).map(|level| ColumnTask::all(spec, level)).collect();
+    let steps = columns.iter().map(Vec::len).sum::<usize>() as u64 + u64::from(octree.ids(0).start);
+    let mut baked: Vec<_> = (0..octree.chunk_count()).map(|_| Baked::default()).collect();
     let baker = Baker {
-        size_m: spec.size_m,
-        octree: octree(spec),
-        density: &density,
-        method,
+        spec,
+        octree,
+        extractor,
+        simd,
         progress,
-        columns_done: Mutex::default(),
-        triangles: AtomicU64::default(),
-        spare_scratch: Mutex::default(),
-        finished: Mutex::default(),
-        tops: Mutex::new(vec![Zeroable::zeroed(); heights::tile_count(spec.size_m)]),
+        steps_done: Mutex::default(),
+        steps,
+        triangles: 0.into(),
     };
-    let root_ids = baker.octree.ids(spec.levels - 1);
-    let floors = root_ids.map(|id| baker.octree.key(id)).filter(|key| key.position.y == 0).collect();
-    let roots = baker.bake_columns(floors)?;
-    let mut baked = std::mem::take(&mut *lock(&baker.finished));
-    baked.extend(roots.into_iter().map(|root| root.baked));
-    let tops = std::mem::take(&mut *lock(&baker.tops));
-    let mut content = pack(&baker.octree, baked, tops);
-    content.probes = (0..content.chunks.len() as u32)
-        .into_par_iter()
-        .map(|id| probes::choose(content.body(id).0))
-        .collect();
-    morphs::add_morphs(&baker.octree, &mut content, &|| ());
+    for (level, columns) in (0..).zip(columns) {
+        baker.add_bodies(columns, &mut baked)?;
+        if level > 0 {
+            baker.add_seams(level, &mut baked)?;
+        }
+    }
+    let heights = baker.heights(&baked);
+    let mut content = Content { heights, ..pack(baked) };
+    morphs::add_morphs(&baker.octree, &mut content, simd, &|| baker.report(1));
     Ok(content)
 }
 
 impl Baker<'_> {
-    /// Bakes the columns that stand on these chunks, and all finer ones within them.
-    fn bake_columns(&self, floors: Vec<ChunkKey>) -> Result<Vec<Child>, WorldError> {
-        let columns: Result<Vec<_>, _> =
-            floors.into_par_iter().map(|floor| self.bake_column(floor)).collect();
-        Ok(columns?.into_iter().flatten().collect())
+    fn report(&self, steps: usize) {
+        let mut done = self.steps_done.lock().unwrap_or_else(PoisonError::into_inner);
+        *done += steps as u64;
+        (self.progress)(*done, self.steps);
     }
 
-    fn bake_column(&self, floor: ChunkKey) -> Result<Vec<Child>, WorldError> {
-        let is_floor = |key: &ChunkKey| key.position.y == 0 && self.octree.id(*key).is_some();
-        let children = match floor.level {
-            0 => Vec::new(),
-            _ => self.bake_columns(floor.children().into_iter().filter(is_floor).collect())?,
-        };
+    fn count_triangles(&self, indices: &[u16]) -> Result<(), WorldError> {
+        let triangles = indices.len() as u64 / 3;
+        let total = self.triangles.fetch_add(triangles, Ordering::Relaxed) + triangles;
+        if total > MAX_TRIANGLES { Err(WorldError::TooMuchSurface) } else { Ok(()) }
+    }
 
-        let spare = lock(&self.spare_scratch).pop();
-        let mut scratch = spare.unwrap_or_else(|| Scratch {
-            column: Column::new(self.density, self.method.simd),
-            mesher: Mesher::new(self.method.simd),
+    /// The chunks that stand on this one, and itself.
+    fn stack(&self, floor: ChunkKey) -> impl Iterator<Item = ChunkId> {
+        (0..).map_while(move |y| self.octree.id(floor.shifted(IVec3::Y * y)))
+    }
+
+    fn add_bodies(&self, mut columns: Vec<ColumnTask>, baked: &mut [Baked]) -> Result<(), WorldError> {
+        for column in columns.iter_mut().filter(|column| column.floor.level > 0) {
+            column.layers = Some(self.layers_of_children(column.floor, baked));
+        }
+        let batches = columns.par_chunks(self.extractor.batch_columns()).map(|batch| {
+            let mut bodies = Vec::new();
+            self.extractor.extract(batch, &mut |body| {
+                if let Some(id) = self.octree.id(body.task.key).filter(|_| !body.indices.is_empty()) {
+                    bodies.push((
+                        id,
+                        self.simd.run(
+                            #[inline(always)]
+                            || keep(body),
+                        ),
+                    ));
+                }
+            })?;
+            bodies.iter().try_for_each(|(_, baked)| self.count_triangles(&baked.body.indices))?;
+            self.report(batch.len());
+            Ok(bodies)
         });
-        let stack = self.bake_stack(floor, &children, &mut scratch)?;
-        lock(&self.spare_scratch).push(scratch);
-        lock(&self.finished).extend(children.into_iter().map(|child| child.baked));
-
-        let triangles = stack.iter().map(|child| child.baked.mesh.indices.len() as u64 / 3).sum();
-        if self.triangles.fetch_add(triangles, Ordering::Relaxed) + triangles > MAX_TRIANGLES {
-            return Err(WorldError::TooMuchSurface);
+        for (id, body) in batches.collect::<Result<Vec<_>, WorldError>>()?.into_iter().flatten() {
+            baked[id as usize] = body;
         }
-        if floor.level == 0 {
-            self.record_tops(floor.position.xz().as_uvec2(), &stack);
-            let mut done = lock(&self.columns_done);
-            *done += 1;
-            (self.progress)(*done, heights::tile_count(self.size_m) as u64);
-        }
-        Ok(stack)
+        Ok(())
     }
 
-    /// The chunks with surface in one column of one level.
-    fn bake_stack(
-        &self,
-        floor: ChunkKey,
-        children: &[Child],
-        Scratch { column, mesher }: &mut Scratch,
-    ) -> Result<Vec<Child>, WorldError> {
-        let corner_cells = floor.position.as_uvec3() * CHUNK_CELLS;
-        let cells = (UVec3::from(self.size_m) >> floor.level) - corner_cells;
-        column.move_to((corner_cells << floor.level).xz().as_ivec2(), 1 << floor.level);
-        let layers = self.layers_to_mesh(floor.level, column, children);
-        let layers = layers.start..layers.end.min(cells.y);
-        let samples = column.sample(layers.start as i32 - 1..=layers.end as i32 + 1);
-
-        let mut stack = Vec::new();
-        for y in layers.start / CHUNK_CELLS..layers.end.div_ceil(CHUNK_CELLS) {
-            let bottom = y * CHUNK_CELLS;
-            let (start, end) = (layers.start.max(bottom), layers.end.min(bottom + CHUNK_CELLS));
-            let grid = Grid {
-                samples: &samples[(start - layers.start) as usize * LAYER_SAMPLES..],
-                row_stride: ROW_SAMPLES,
-                layer_stride: LAYER_SAMPLES,
-                cells_across: cells.xz().min(UVec2::splat(CHUNK_CELLS)).into(),
-                layers: start - bottom..end - bottom,
-            };
-            stack.extend(self.bake_chunk(floor.shifted(IVec3::Y * y as i32), &grid, children, mesher)?);
-        }
-        Ok(stack)
-    }
-
-    /// The layers of cells that can hold surface. They may reach past the world's top.
-    fn layers_to_mesh(&self, level: u8, column: &mut Column, children: &[Child]) -> Range<u32> {
-        if !self.method.skips_empty_space {
-            return 0..u32::MAX;
-        }
-        if level == 0 {
-            let (low_m, high_m) = column.surface_bounds_m().into_inner();
-            return low_m.max(0) as u32..high_m as u32;
-        }
-        let heights = children.iter().flat_map(|child| child.baked.chunk.bounds.map(|corner| corner[1]));
-        let (low, high) = (heights.clone().min().unwrap_or(0), heights.max().unwrap_or(0));
-        let cell_units = POSITION_UNITS_PER_CELL << level;
+    /// A chunk's samples are among its children's, so it has surface only where they do.
+    fn layers_of_children(&self, floor: ChunkKey, baked: &[Baked]) -> Range<u32> {
+        let floors = floor.children().into_iter().filter(|child| child.position.y == 0);
+        let chunks = floors.flat_map(|floor| self.stack(floor)).map(|id| baked[id as usize].chunk);
+        let (low, high) =
+            (chunks.filter(Chunk::has_surface).map(|chunk| (chunk.bounds[0][1], chunk.bounds[1][1])))
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                .unwrap_or_default();
+        let cell_units = POSITION_UNITS_PER_CELL << floor.level;
         low / cell_units..high.div_ceil(cell_units)
     }
 
-    /// `None` if neither it nor a descendant has surface.
-    fn bake_chunk(
+    /// Also widens the level's bounds to take in the children.
+    fn add_seams(&self, level: u8, baked: &mut [Baked]) -> Result<(), WorldError> {
+        let ids = self.octree.ids(level);
+        let (coarser, finer) = baked.split_at_mut(ids.end as usize);
+        coarser[ids.start as usize..].par_iter_mut().zip(ids.clone()).try_for_each(|(parent, id)| {
+            let key = self.octree.key(id);
+            let children = key.children().map(|child| {
+                Some((child.position.as_uvec3() & 1, &finer[(self.octree.id(child)? - ids.end) as usize]))
+            });
+            self.join(key, parent, children.iter().flatten().copied())?;
+            self.count_triangles(&parent.seams.indices)
+        })?;
+        finer[..self.octree.ids(level - 1).len()].iter_mut().for_each(|child| child.rim = None);
+        Ok(())
+    }
+
+    fn join<'a>(
         &self,
         key: ChunkKey,
-        grid: &Grid,
-        children_of_column: &[Child],
-        mesher: &mut Mesher,
-    ) -> Result<Option<Child>, TooManyVertices> {
-        let children = children_of_column.iter().filter(|child| child.baked.key.parent() == key);
-        let mut chunk = Chunk::zeroed();
-        let body = mesher.mesh(grid)?;
-        chunk.body_vertex_count = body.vertices.len() as u32;
-        chunk.index_counts[0] = body.indices.len() as u32;
-        if let Some(bounds) = bounds(key, &body.vertices) {
-            chunk.include(bounds);
+        parent: &mut Baked,
+        children: impl Iterator<Item = (UVec3, &'a Baked)> + Clone,
+    ) -> Result<(), TooManyVertices> {
+        for (_, child) in children.clone().filter(|(_, child)| child.chunk.has_surface()) {
+            parent.chunk.include(child.chunk.bounds.map(UVec3::from));
         }
-        for child in children.clone() {
-            chunk.include(child.baked.chunk.bounds.map(UVec3::from));
-        }
-        if !chunk.has_surface() {
-            return Ok(None);
-        }
-
-        let rim = mesher.rim();
+        let rims = children.filter_map(|(octant, child)| Some((octant, child.rim.as_deref()?)));
+        let mut seams = Seams::new(parent.rim.as_deref(), parent.body.vertices.len());
         for (face, direction) in FACES.into_iter().enumerate() {
             if self.octree.id(key.shifted(direction)).is_some() {
-                let before = mesher.last_mesh().indices.len();
-                for child in children.clone() {
-                    mesher.add_seam(face, child.baked.octant(), &child.rim)?;
-                }
-                chunk.index_counts[1 + face] = (mesher.last_mesh().indices.len() - before) as u32;
+                parent.chunk.index_counts[1 + face] = seams.add(face, rims.clone())? as u32;
             }
         }
-        Ok(Some(Child { baked: Baked { key, chunk, mesh: mesher.last_mesh().clone() }, rim }))
+        parent.seams = seams.finish();
+        Ok(())
     }
 
-    fn record_tops(&self, column: UVec2, stack: &[Child]) {
-        let floor_units = |key| world_units(key, UVec3::ZERO).y;
-        let tile = heights::tile(
-            stack.iter().map(|Child { baked, .. }| (floor_units(baked.key), &baked.mesh.vertices[..])),
-        );
-        lock(&self.tops)[heights::tile_index(self.size_m, column)] = tile;
+    fn heights(&self, baked: &[Baked]) -> Vec<heights::Tile> {
+        let body = |id: ChunkId| {
+            (world_units(self.octree.key(id), UVec3::ZERO).y, &baked[id as usize].body.vertices[..])
+        };
+        let tile = |column: ColumnTask| heights::tile(self.stack(column.floor).map(body));
+        ColumnTask::all(self.spec, 0).into_par_iter().map(tile).collect()
     }
 }
 
-/// A panic on another thread ends the bake anyway, so poisoning needs no handling here.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+#[inline(always)]
+fn keep(body: Body) -> Baked {
+    let mut chunk = Chunk::zeroed();
+    chunk.body_vertex_count = body.vertices.len() as u32;
+    chunk.index_counts[0] = body.indices.len() as u32;
+    chunk.include(bounds(body.vertices).map(|corner| world_units(body.task.key, corner.as_uvec3())));
+    Baked {
+        chunk,
+        probes: probes::choose(body.vertices),
+        body: Mesh { vertices: body.vertices.to_vec(), indices: body.indices.to_vec() },
+        seams: Mesh::default(),
+        rim: Some(Box::new(Rim::of(body))),
+    }
 }
 
-/// In position units of level 0.
-fn bounds(key: ChunkKey, vertices: &[Vertex]) -> Option<[UVec3; 2]> {
+#[inline(always)]
+fn bounds(vertices: &[Vertex]) -> [U16Vec3; 2] {
     let positions = vertices.iter().map(|vertex| U16Vec3::from(vertex.position));
-    let corners = positions.map(|position| [position; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-    Some(corners.map(|corner| world_units(key, corner.as_uvec3())))
+    positions.fold([U16Vec3::MAX, U16Vec3::MIN], |[low, high], at| [low.min(at), high.max(at)])
 }
 
-/// Lays the meshes out in the order of their ids, whatever order they were finished in.
-fn pack(octree: &Octree, mut baked: Vec<Baked>, tops: Vec<heights::Tile>) -> Content {
-    baked.sort_by_cached_key(|baked| octree.id(baked.key));
-    let mut vertices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.vertices.len()).sum());
-    let mut indices = Vec::with_capacity(baked.iter().map(|baked| baked.mesh.indices.len()).sum());
-    let mut baked = baked.into_iter().peekable();
-    let chunks = (0..octree.chunk_count() as u32).map(|id| {
-        let (chunk, mesh) = baked
-            .next_if(|baked| octree.id(baked.key) == Some(id))
-            .map_or((Chunk::zeroed(), Mesh::default()), |baked| (baked.chunk, baked.mesh));
-        let (first_vertex, first_index) = (vertices.len() as u32, indices.len() as u32);
-        vertices.extend_from_slice(&mesh.vertices);
-        indices.extend_from_slice(&mesh.indices);
-        Chunk { first_vertex, vertex_count: mesh.vertices.len() as u32, first_index, ..chunk }
-    });
-    let chunks = chunks.collect();
-    Content { chunks, heights: tops, vertices, indices, ..Content::default() }
+/// Lays the meshes out in the order of their ids.
+fn pack(baked: Vec<Baked>) -> Content {
+    let meshes = || baked.iter().flat_map(|baked| [&baked.body, &baked.seams]);
+    let vertex_count = meshes().map(|mesh| mesh.vertices.len()).sum();
+    let mut content = Content {
+        vertices: Vec::with_capacity(vertex_count),
+        morphs: zeroed_vec(vertex_count),
+        indices: Vec::with_capacity(meshes().map(|mesh| mesh.indices.len()).sum()),
+        ..Content::default()
+    };
+    for Baked { chunk, probes, body, seams, .. } in baked {
+        content.chunks.push(Chunk {
+            first_vertex: content.vertices.len() as u32,
+            vertex_count: (body.vertices.len() + seams.vertices.len()) as u32,
+            first_index: content.indices.len() as u32,
+            ..chunk
+        });
+        content.probes.push(probes);
+        for mesh in [body, seams] {
+            content.vertices.extend_from_slice(&mesh.vertices);
+            content.indices.extend_from_slice(&mesh.indices);
+        }
+    }
+    content
 }

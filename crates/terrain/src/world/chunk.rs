@@ -33,13 +33,13 @@ impl Chunk {
 
     /// The lowest and highest corners of the box around its own and its descendants' surface.
     pub fn bounds_m(&self) -> (Vec3, Vec3) {
-        self.bounds.map(|corner| Vec3::from(corner.map(metres))).into()
+        self.bounds.map(|corner| metres(corner.into())).into()
     }
 
     /// The root-mean-square length of the morphs that take the children's vertices onto this level's surface.
     /// 0 at level 0.
     pub fn error_m(&self) -> f32 {
-        metres(self.error)
+        length_m(self.error)
     }
 
     /// The root-mean-square angle between the normals of the children's vertices and of their morphs. 0 at
@@ -57,8 +57,13 @@ impl Chunk {
 
 /// From position units of level 0.
 #[inline]
-pub fn metres(units: u32) -> f32 {
+pub fn length_m(units: u32) -> f32 {
     units as f32 / POSITION_UNITS_PER_CELL as f32
+}
+
+/// From position units of level 0.
+pub fn metres(units: UVec3) -> Vec3 {
+    units.to_array().map(length_m).into()
 }
 
 /// From a position in a chunk to position units of level 0, counted from the world's lowest corner.

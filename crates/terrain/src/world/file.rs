@@ -38,7 +38,7 @@ impl Header {
 }
 
 fn spec_key(spec: &WorldSpec) -> blake3::Hash {
-    blake3::hash(cast_slice(&spec.settings().map(|(_, value, _)| value)))
+    blake3::hash(&serde_json::to_vec(spec).expect("a spec is plain data"))
 }
 
 pub fn name(spec: &WorldSpec) -> String {
@@ -66,23 +66,28 @@ pub fn content_hash(spec: &WorldSpec, content: &Content) -> blake3::Hash {
     hasher.finalize()
 }
 
-/// Renames a finished file into place, so that no reader sees half of one. It does not wait for the disk:
-/// a file torn by a power cut fails its hash and is baked again.
-pub fn write(world: &World, dir: &Path, path: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(dir)?;
+/// Renames a finished file into place, so that no reader sees half of one.
+pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(path);
     // Not the default temporary file, which only its owner could read.
     let mut file = tempfile::Builder::new().make_in(dir, |path| File::create_new(path))?;
-    file.write_all(bytes_of(&Header::of(world)))?;
-    for section in sections(&world.content) {
-        file.write_all(section)?;
-    }
+    fill(file.as_file_mut())?;
     file.persist(path)?;
     Ok(())
+}
+
+/// It does not wait for the disk: a file torn by a power cut fails its hash and is baked again.
+pub fn write(world: &World, path: &Path) -> io::Result<()> {
+    replace_file(path, |file| {
+        file.write_all(bytes_of(&Header::of(world)))?;
+        sections(&world.content).into_iter().try_for_each(|section| file.write_all(section))
+    })
 }
 
 /// `None` unless the file is whole and holds this spec's world. It is read rather than mapped, so that no
 /// frame can wait for the disk.
 pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
+    let density = spec.density().ok()?;
     let mut file = File::open(path).ok()?;
     let mut header = Header::zeroed();
     file.read_exact(bytes_of_mut(&mut header)).ok()?;
@@ -106,7 +111,7 @@ pub fn read(spec: &WorldSpec, path: &Path) -> Option<World> {
         morphs: read_section(&mut file, vertices)?,
         indices: read_section(&mut file, indices)?,
     };
-    let world = World::new(spec, content);
+    let world = World::new(spec, density, content);
     (Header::of(&world) == header).then_some(world)
 }
 

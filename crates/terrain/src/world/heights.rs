@@ -56,7 +56,7 @@ pub fn tile_count([x_m, _, z_m]: [u32; 3]) -> usize {
 }
 
 #[inline]
-pub fn tile_index(size_m: [u32; 3], column: UVec2) -> usize {
+fn tile_index(size_m: [u32; 3], column: UVec2) -> usize {
     (column.y * (size_m[0] / CHUNK_CELLS) + column.x) as usize
 }
 

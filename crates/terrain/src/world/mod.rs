@@ -14,12 +14,17 @@ use std::path::{Path, PathBuf};
 use glam::{FloatExt, U16Vec3, UVec3, Vec3};
 
 pub use chunk::Chunk;
+use chunk::length_m;
+pub(crate) use chunk::{metres, world_units};
+pub(crate) use file::replace_file;
 
+use crate::backend::{Cpu, Extractor};
 use crate::density::Density;
-use crate::{ChunkId, Morph, Octree, SpecError, TooManyVertices, Vertex, WorldSpec, landscape};
+use crate::simd::Simd;
+use crate::{ChunkId, Morph, Octree, SpecError, TooManyVertices, Vertex, WorldSpec};
 
 /// Raise this with any change to the bytes that a spec bakes to, or to the file's layout.
-pub const GENERATOR_VERSION: u32 = 3;
+pub const GENERATOR_VERSION: u32 = 4;
 
 /// Is told how many steps are done, and of how many. Any thread may call it, but one at a time.
 pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
@@ -28,8 +33,10 @@ pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
 pub enum WorldError {
     #[error(transparent)]
     Spec(#[from] SpecError),
-    #[error("the landscape has too much surface to store; lower its relief, roughness or size")]
+    #[error("the world has too much surface to store; make it smaller, lower or smoother")]
     TooMuchSurface,
+    #[error(transparent)]
+    Extractor(Box<dyn std::error::Error + Send + Sync>),
     #[error("cannot write the world to {}", path.display())]
     Write { path: PathBuf, source: std::io::Error },
 }
@@ -73,12 +80,29 @@ pub struct World {
 impl World {
     /// Generates the world in memory, on the current rayon pool.
     pub fn bake(spec: &WorldSpec, progress: &Progress) -> Result<Self, WorldError> {
-        Self::bake_with(spec, bake::Method::fastest(), progress)
+        Self::bake_with(spec, &Cpu::new(&spec.density()?), progress)
     }
 
-    fn bake_with(spec: &WorldSpec, method: bake::Method, progress: &Progress) -> Result<Self, WorldError> {
-        spec.validate()?;
-        Ok(Self::new(spec, bake::bake(spec, method, progress)?))
+    /// Like [`World::bake`], with an extractor that was made from this spec's density.
+    pub fn bake_with(
+        spec: &WorldSpec,
+        extractor: &dyn Extractor,
+        progress: &Progress,
+    ) -> Result<Self, WorldError> {
+        let density = spec.density()?;
+        Ok(Self::new(spec, density, bake::bake(spec, extractor, Simd::widest(), progress)?))
+    }
+
+    /// Reads the world from the cache. `None` if it is missing or damaged, or the spec is not valid.
+    pub fn open(spec: &WorldSpec, cache_dir: &Path) -> Option<Self> {
+        file::read(spec, &Self::cache_path(spec, cache_dir))
+    }
+
+    /// Writes the world into the cache.
+    pub fn store(&self, cache_dir: &Path) -> Result<(), WorldError> {
+        let path = Self::cache_path(&self.spec, cache_dir);
+        (std::fs::create_dir_all(cache_dir).and_then(|()| file::write(self, &path)))
+            .map_err(|source| WorldError::Write { path, source })
     }
 
     /// Reads the world from the cache. If it is missing or damaged, or `force` is set, bakes and stores it.
@@ -89,13 +113,11 @@ impl World {
         force: bool,
         progress: &Progress,
     ) -> Result<(Self, bool), WorldError> {
-        spec.validate()?;
-        let path = Self::cache_path(spec, cache_dir);
-        if !force && let Some(world) = file::read(spec, &path) {
+        if !force && let Some(world) = Self::open(spec, cache_dir) {
             return Ok((world, false));
         }
         let world = Self::bake(spec, progress)?;
-        file::write(&world, cache_dir, &path).map_err(|source| WorldError::Write { path, source })?;
+        world.store(cache_dir)?;
         Ok((world, true))
     }
 
@@ -104,9 +126,9 @@ impl World {
         cache_dir.join(file::name(spec))
     }
 
-    fn new(spec: &WorldSpec, content: Content) -> Self {
+    fn new(spec: &WorldSpec, density: Density, content: Content) -> Self {
         let hash = file::content_hash(spec, &content);
-        Self { spec: spec.clone(), octree: octree(spec), density: landscape::density(spec), content, hash }
+        Self { spec: spec.clone(), octree: octree(spec), density, content, hash }
     }
 
     pub fn spec(&self) -> &WorldSpec {
@@ -146,12 +168,16 @@ impl World {
         &self.content.indices
     }
 
+    pub(crate) fn body(&self, id: ChunkId) -> (&[Vertex], &[u16]) {
+        self.content.body(id)
+    }
+
     /// Up to 16 well-spread vertices of a chunk's body, the highest first. Any first few are spread too.
     pub fn probes_m(&self, id: ChunkId) -> impl Iterator<Item = Vec3> {
         let (key, (vertices, _)) = (self.octree.key(id), self.content.body(id));
         self.content.probes[id as usize].iter().take(vertices.len()).map(move |&index| {
             let position = U16Vec3::from(vertices[usize::from(index)].position).as_uvec3();
-            Vec3::from(chunk::world_units(key, position).to_array().map(chunk::metres))
+            metres(world_units(key, position))
         })
     }
 
@@ -174,7 +200,7 @@ impl World {
 
     /// The greatest height of the level-0 surface in the 4 m square around a place, or the nearest square.
     pub fn top_m(&self, x_m: f32, z_m: f32) -> f32 {
-        chunk::metres(heights::lookup(&self.content.heights, self.spec.size_m, x_m, z_m).high)
+        length_m(heights::lookup(&self.content.heights, self.spec.size_m, x_m, z_m).high)
     }
 
     /// The least height of the level-0 surface in the 4 m square around a place: all of the square is solid
@@ -183,7 +209,7 @@ impl World {
     pub fn solid_below_m(&self, x_m: f32, z_m: f32) -> f32 {
         let size_m = self.spec.size_m;
         if (0.0..=size_m[0] as f32).contains(&x_m) && (0.0..=size_m[2] as f32).contains(&z_m) {
-            chunk::metres(heights::lookup(&self.content.heights, size_m, x_m, z_m).low)
+            length_m(heights::lookup(&self.content.heights, size_m, x_m, z_m).low)
         } else {
             0.0
         }

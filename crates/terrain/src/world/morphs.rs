@@ -1,12 +1,12 @@
 //! Giving every vertex its morph, and every chunk the size of the change from its children to itself.
 
-use bytemuck::zeroed_vec;
 use glam::{IVec3, U16Vec3};
 use rayon::prelude::*;
 
 use super::Content;
 use crate::mesh::normal::UnitNormals;
 use crate::morph::{ParentSurface, squared_angle};
+use crate::simd::Simd;
 use crate::{CHUNK_CELLS, ChunkId, Morph, Octree, POSITION_UNITS_PER_CELL};
 
 /// The morphs that lead onto one chunk's surface.
@@ -17,8 +17,8 @@ struct Family<'a> {
 }
 
 /// Calls `on_chunk` once for each chunk above level 0.
-pub fn add_morphs(octree: &Octree, content: &mut Content, on_chunk: &(dyn Fn() + Sync)) {
-    let mut morphs = zeroed_vec(content.vertices.len());
+pub fn add_morphs(octree: &Octree, content: &mut Content, simd: Simd, on_chunk: &(dyn Fn() + Sync)) {
+    let mut morphs = std::mem::take(&mut content.morphs);
     let mut families: Vec<_> = (0..octree.ids(0).start).map(|_| Family::default()).collect();
     let mut rest = &mut morphs[..];
     for (id, chunk) in (0..).zip(&content.chunks) {
@@ -38,7 +38,10 @@ pub fn add_morphs(octree: &Octree, content: &mut Content, on_chunk: &(dyn Fn() +
     }
     let changes: Vec<_> = (families.into_par_iter().enumerate())
         .map_init(ParentSurface::default, |surface, (id, family)| {
-            let change = morph_family(octree, content, id as ChunkId, family, surface);
+            let change = simd.run(
+                #[inline(always)]
+                || morph_family(octree, content, id as ChunkId, family, surface),
+            );
             on_chunk();
             change
         })
@@ -50,6 +53,7 @@ pub fn add_morphs(octree: &Octree, content: &mut Content, on_chunk: &(dyn Fn() +
 }
 
 /// Returns the chunk's error and its change of shading.
+#[inline(always)]
 fn morph_family(
     octree: &Octree,
     content: &Content,

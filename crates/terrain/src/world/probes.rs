@@ -10,6 +10,7 @@ const CANDIDATES: usize = 128;
 pub type Probes = [u16; MAX_PROBES];
 
 /// The highest vertex, and then always the one that is farthest from those already chosen.
+#[inline(always)]
 pub fn choose(vertices: &[Vertex]) -> Probes {
     let mut probes = Probes::default();
     let Some(mut chosen) = (0..vertices.len()).max_by_key(|&index| vertices[index].position[1]) else {

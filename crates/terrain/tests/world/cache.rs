@@ -23,6 +23,7 @@ fn a_world_is_baked_once_unless_forced() {
     assert!(
         baked.chunks() == read.chunks()
             && baked.vertices() == read.vertices()
+            && baked.morphs() == read.morphs()
             && baked.indices() == read.indices()
     );
     assert_eq!(fs::read_dir(&dir).unwrap().count(), 1, "no temporary file is left");
@@ -64,5 +65,10 @@ fn a_cache_that_cannot_be_written_is_an_error() {
 fn progress_counts_up_to_its_total() {
     let reports = Mutex::new(Vec::new());
     World::bake(&spec([96, 96, 160]), &|done, total| reports.lock().unwrap().push((done, total))).unwrap();
-    assert_eq!(reports.into_inner().unwrap(), (1..=15).map(|done| (done, 15)).collect::<Vec<_>>());
+    let reports = reports.into_inner().unwrap();
+    assert!(reports.len() >= 15);
+    assert_eq!(
+        reports,
+        (1..=reports.len() as u64).map(|done| (done, reports.len() as u64)).collect::<Vec<_>>()
+    );
 }

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use glam::{IVec3, UVec3};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use terragaze_terrain::{ChunkId, ChunkKey, FACES, POSITION_UNITS_PER_CELL, World};
+use terragaze_terrain::{ChunkId, ChunkKey, FACES, POSITION_UNITS_PER_CELL, Preset, World, WorldSpec};
 
-use crate::{Corner, RUGGED, WORLD, corners, triangles};
+use crate::{Corner, RUGGED, WORLD, bake, corners, triangles};
 
 /// The chunks that are replaced by their children.
 type Splits = HashSet<ChunkKey>;
@@ -111,8 +111,9 @@ fn morphed(world: &World, splits: &Splits) -> impl Fn(ChunkId, Corner) -> IVec3 
 fn random_balanced_cuts_have_no_open_edge_still_or_morphed() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut faces_seen = HashSet::new();
-    for world in [&*WORLD, &*RUGGED] {
-        for cut in 0..16 {
+    let caves = bake(&WorldSpec { size_m: [160, 256, 128], levels: 3, ..Preset::Caves.into() });
+    for world in [&*WORLD, &*RUGGED, &caves] {
+        for cut in 0..12 {
             let splits = random_splits(world, &mut random);
             let parts = drawn_parts(world, &splits);
             // Corners must also agree before they move, so this holds for the still cut too.

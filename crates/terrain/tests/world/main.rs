@@ -2,6 +2,7 @@
 
 mod cache;
 mod closure;
+mod export;
 mod morphs;
 mod queries;
 mod shape;

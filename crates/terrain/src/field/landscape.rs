@@ -1,13 +1,12 @@
-//! The recipe that turns a spec into a density field.
+//! The recipe of the default landscape.
 //!
 //! Hills and ridges make a height map. In cliff country its slopes are pulled towards a staircase, whose
 //! risers 3D noise pushes in and out. Knolls and crags add the relief that coarse levels lose.
 
-use crate::density::{Builder, Density, Expr, ONE, mul, ratio};
-use crate::{HEADROOM_M, Landscape, WorldSpec};
+use super::shapes::Place;
+use crate::density::{Builder, Expr, ONE, mul, ratio};
+use crate::{BEDROCK_M, HEADROOM_M, Landscape, WorldSpec};
 
-/// The ground is nowhere lower.
-const BEDROCK_M: i32 = 4;
 /// Room for the fine relief, above the bedrock and below the headroom.
 const MARGIN_M: i32 = 6;
 
@@ -20,19 +19,15 @@ const LEDGES: u32 = 40;
 const KNOLLS: u32 = 50;
 const CRAGS: u32 = 60;
 
-/// A place on the ground plane.
-type Place<'a> = [Expr<'a>; 2];
-
-pub fn density(spec: &WorldSpec) -> Density {
+pub fn elevation_m<'a>(spec: &WorldSpec, field: &'a Builder, place_m: Place<'a>) -> Expr<'a> {
+    let bedrock_m = BEDROCK_M as i32;
     let landscape = &spec.landscape;
     let ceiling_m = (spec.size_m[1] - HEADROOM_M) as i32;
-    let relief_m = (landscape.relief_m as i32).min(ceiling_m - BEDROCK_M - 2 * MARGIN_M);
+    let relief_m = (landscape.relief_m as i32).min(ceiling_m - bedrock_m - 2 * MARGIN_M);
     let spacing_m = landscape.hill_spacing_m as i32;
     let cliff_m = (landscape.cliff_height_m as i32).min(relief_m / 3);
     let roughness = ratio(landscape.roughness_percent as i32, 100);
 
-    let field = &Builder::new(spec.seed);
-    let place_m = field.ground_position();
     // In hill spacings. Two steps keep the small factor accurate.
     let place = warped(field, place_m.map(|axis| axis * ratio(1, 16) * ratio(16, spacing_m)));
 
@@ -51,11 +46,9 @@ pub fn density(spec: &WorldSpec) -> Density {
     let stairs = (land_m * per_cliff + (ledges_m + crags_m) * (slope * (3 * per_cliff / 2))).terrace();
     let stepped = cliff_country(field, place, landscape) * ratio(7, 10);
 
-    let smooth_m = land_m - land_m * stepped + knolls_m + (BEDROCK_M + MARGIN_M) * ONE;
+    let smooth_m = land_m - land_m * stepped + knolls_m + (bedrock_m + MARGIN_M) * ONE;
     let roughened_m = smooth_m + crags_m * (slope * ratio(3, 4) + ratio(1, 4));
-    (roughened_m + stairs * (stepped * (cliff_m * ONE)))
-        .clamp(BEDROCK_M * ONE, ceiling_m * ONE)
-        .into_density()
+    (roughened_m + stairs * (stepped * (cliff_m * ONE))).clamp(bedrock_m * ONE, ceiling_m * ONE)
 }
 
 /// Scales, and turns by the angle of a 3-4-5 triangle so that no two octaves share their lattice's axes.
