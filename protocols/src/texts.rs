@@ -27,6 +27,8 @@ pub struct Texts {
     pub consent_keys: String,
     /// Above the head-position guide, before a calibration.
     pub position: String,
+    /// There, under any of these texts, if the tracker can tell where the head is.
+    pub rings: String,
     /// There, after a drift check has failed.
     pub drifted: String,
     /// There, after the eyes were lost.
@@ -54,11 +56,10 @@ impl Default for Texts {
                       does.\n\nDo you agree?"
                     .into(),
             consent_keys: "Y: I agree          N: I do not agree".into(),
-            position: "Sit so that your eyes are in the rings.\nThen follow the dot, looking at its centre."
-                .into(),
-            drifted: "The eye tracker needs setting up again.\nSit so that your eyes are in the rings."
-                .into(),
-            eyes_lost: "The eye tracker lost your eyes.\nSit so that they are in the rings.".into(),
+            position: "Next, follow the dot, looking at its centre.".into(),
+            rings: "Sit so that your eyes fill the rings.".into(),
+            drifted: "The eye tracker needs setting up again.".into(),
+            eyes_lost: "The eye tracker lost your eyes.".into(),
             disconnected: "The eye tracker is disconnected.\nPlease call the experimenter.".into(),
             last_validation: "Please follow the dot one last time.".into(),
         }

@@ -14,5 +14,7 @@ pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     for warning in &results.warnings {
         eprintln!("warning: {warning}");
     }
-    Ok(Outcome::new(results.summary(), serde_json::to_value(&results)?))
+    let mut json = serde_json::to_value(&results)?;
+    json["report"] = serde_json::to_value(&results.report)?;
+    Ok(Outcome::new(format!("{}\nReport: {}", results.summary().trim_end(), results.report.display()), json))
 }

@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::{io::ErrorKind, path::PathBuf};
 
 use serde_json::{Value, json};
-use terragaze_gaze::{GazeFile, Geometry, Origin, TargetQuality};
+use terragaze_gaze::{GazeFile, Geometry, Origin, SampleColumns, Samples, TargetQuality};
 
 use crate::{arguments::parse_size, output::Outcome};
 
@@ -38,7 +38,7 @@ enum OriginArg {
 }
 
 impl Args {
-    fn read(&self) -> anyhow::Result<GazeFile> {
+    fn read(&self) -> anyhow::Result<GazeFile<SampleColumns>> {
         let geometry =
             Geometry { size_px: self.screen_px, size_mm: self.screen_mm, distance_mm: self.distance_mm };
         let origin = match self.origin {
@@ -49,7 +49,7 @@ impl Args {
     }
 }
 
-/// Labels run to millions of rows, so only the form that will be printed is made.
+/// Labels run to millions of rows, so their table goes straight to stdout.
 pub fn execute(command: Command, as_json: bool) -> anyhow::Result<Outcome> {
     Ok(match command {
         Command::Info(args) => {
@@ -60,12 +60,14 @@ pub fn execute(command: Command, as_json: bool) -> anyhow::Result<Outcome> {
             let file = args.read()?;
             let labels = file.classify()?;
             if as_json {
-                let t_ms: Vec<f64> = file.samples.iter().map(|sample| sample.t_us as f64 / 1e3).collect();
+                let t_ms: Vec<f64> = file.samples.each().map(|sample| sample.t_us as f64 / 1e3).collect();
                 return Ok(Outcome::new("", json!({ "t_ms": t_ms, "label": labels })));
             }
-            let mut table = Vec::with_capacity(labels.len() * 22);
-            file.write_labels(&labels, &mut table)?;
-            Outcome::new(String::from_utf8(table)?, Value::Null)
+            match file.write_labels(&labels, std::io::stdout().lock()) {
+                Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
+                // Printing the empty outcome ends the last row.
+                _ => Outcome::new("", Value::Null),
+            }
         }
         Command::Quality(args) => {
             let rows = args.read()?.quality()?;

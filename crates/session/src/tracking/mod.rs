@@ -168,7 +168,7 @@ impl Tracking {
 
     fn positioning_page(&self, header: &Header, ready: bool) -> Page {
         let (protocol, texts) = (&header.protocol, &header.protocol.texts);
-        let text = match &self.need {
+        let mut text = match &self.need {
             _ if !self.connected => texts.disconnected.clone(),
             Some(Need::FailedCalibration(cause)) => {
                 format!("The calibration failed: {cause}\n{}", texts.position)
@@ -178,6 +178,9 @@ impl Tracking {
             Some(Need::Closing) => texts.last_validation.clone(),
             _ => texts.position.clone(),
         };
+        if self.connected && self.tracker.can_calibrate {
+            text = format!("{text}\n{}", texts.rings);
+        }
         let mut hint = if ready { texts.next.clone() } else { String::new() };
         if self.offers_calibration() {
             hint += "          C: calibrate";

@@ -1,6 +1,6 @@
 //! The shapes that go with each page. Unlike text, they appear in the very frame that asks for them.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use terragaze_gaze::Display;
 use terragaze_session::Page;
 use terragaze_trackers::Head;
@@ -10,7 +10,7 @@ use crate::paint::Mark;
 /// Sky blue and orange, which people with any colour vision tell apart.
 pub const EYE_COLOURS: [[f32; 4]; 2] = [[0.3, 0.7, 1.0, 1.0], [1.0, 0.55, 0.05, 1.0]];
 const RECORDING_RED: [f32; 4] = [0.6, 0.02, 0.02, 1.0];
-/// Each eye lies this far from the middle of the tracker's view when the head is centred.
+/// Each ring lies this share of the tracker's view from its middle.
 const EYE_OFFSET: f32 = 0.08;
 
 /// A hundredth of the display's height.
@@ -48,14 +48,17 @@ pub fn add_page(marks: &mut Vec<Mark>, page: &Page, display: Display, head: impl
 fn add_head_guide(marks: &mut Vec<Mark>, head: Head, display: Display) {
     let (centre_px, unit_px) = (display.centre_px(), unit_px(display));
     let (span_px, radius_px) = (Vec2::new(100.0, 40.0) * unit_px, 5.0 * unit_px);
-    for (eye, side) in [(head.left, -1.0), (head.right, 1.0)] {
+    // Devices differ in how far apart they put the eyes, so only the point between them counts.
+    let between_x = head.left.zip(head.right).map(|(left, right)| (left.x + right.x) / 2.0);
+    for (eye, offset) in [(head.left, -EYE_OFFSET), (head.right, EYE_OFFSET)] {
         marks.push(Mark::ring(
-            centre_px + Vec2::X * side * EYE_OFFSET * span_px,
+            centre_px + Vec2::X * offset * span_px,
             radius_px * 1.2,
             radius_px * 1.1,
             Mark::WHITE,
         ));
-        if let Some(eye) = eye.map(|eye| eye.clamp(glam::Vec3::ZERO, glam::Vec3::ONE)) {
+        if let Some(eye) = eye {
+            let eye = eye.with_x(between_x.map_or(eye.x, |x| x + offset)).clamp(Vec3::ZERO, Vec3::ONE);
             marks.push(Mark::disc(
                 centre_px + (eye.truncate() - 0.5) * span_px,
                 radius_px * (1.8 - 1.6 * eye.z),
