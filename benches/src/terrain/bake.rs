@@ -1,7 +1,7 @@
 //! From a seed to meshes in memory.
 //!
 //! We bake the default landscape: finding the surface, 4 octaves of 3D noise and 15 of 2D noise, meshes,
-//! seams, errors and the hash. The peer cannot compute that field. For each of our chunks that has triangles,
+//! seams, morphs and the hash. The peer cannot compute that field. For each of our chunks that has triangles,
 //! it fills 33³ samples with a slope plus 5 octaves of 3D simplex noise, scaled to give about as many
 //! triangles, and meshes them. It is spared the search, the seams and the rest, but rounds each row of 33 up
 //! to whole vectors.
