@@ -17,16 +17,24 @@ impl Display {
     /// A 27-inch monitor at 60 cm: what simulations, and sessions without a lab profile, assume.
     pub const NOMINAL: Self = Self { size_px: [1920, 1080], size_mm: [597.0, 336.0], distance_mm: 600.0 };
 
+    #[inline]
     pub fn centre_px(&self) -> Vec2 {
         Vec2::new(self.size_px[0] as f32, self.size_px[1] as f32) / 2.0
     }
 
     /// Tangents of half the horizontal and half the vertical field of view.
+    #[inline]
     pub fn half_extent_tan(&self) -> Vec2 {
         Vec2::from(self.size_mm) / (2.0 * self.distance_mm)
     }
 
+    /// The horizontal and the vertical field of view.
+    pub fn field_of_view_deg(&self) -> [f32; 2] {
+        self.half_extent_tan().to_array().map(|tan| 2.0 * libm::atanf(tan).to_degrees())
+    }
+
     /// The unit ray from the eye through a pixel, in view space.
+    #[inline]
     pub fn ray(&self, position_px: Vec2) -> Vec3 {
         let tan = (position_px / self.centre_px() - 1.0) * self.half_extent_tan();
         let ray = Vec3::new(tan.x, -tan.y, -1.0);
@@ -42,6 +50,7 @@ impl Display {
     }
 
     /// The ray through a pixel, lengthened so that the distance between two nearby rays is in degrees.
+    #[inline]
     pub(crate) fn ray_deg(&self, position_px: Vec2) -> Vec3 {
         self.ray(position_px) * 1f32.to_degrees()
     }

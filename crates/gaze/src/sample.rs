@@ -40,3 +40,26 @@ impl Sample {
         }
     }
 }
+
+/// Samples in time order, however they are stored.
+pub trait Samples {
+    fn count(&self) -> usize;
+
+    /// Panics unless `index` is below the count.
+    fn at(&self, index: usize) -> Sample;
+
+    fn each(&self) -> impl Iterator<Item = Sample> {
+        (0..self.count()).map(|index| self.at(index))
+    }
+}
+
+impl<Rows: AsRef<[Sample]> + ?Sized> Samples for Rows {
+    fn count(&self) -> usize {
+        self.as_ref().len()
+    }
+
+    #[inline]
+    fn at(&self, index: usize) -> Sample {
+        self.as_ref()[index]
+    }
+}

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Display, Label, Sample};
+use crate::{Display, Label, Sample, Samples};
 pub use pursuit::PursuitEvidence;
 use trace::Trace;
 
@@ -22,7 +22,7 @@ pub fn classify(samples: &[Sample], display: Display) -> Vec<Label> {
 pub struct PreparedGaze(Trace);
 
 impl PreparedGaze {
-    pub fn new(samples: &[Sample], display: Display) -> Self {
+    pub fn new(samples: &(impl Samples + ?Sized), display: Display) -> Self {
         Self(Trace::new(samples, display))
     }
 }

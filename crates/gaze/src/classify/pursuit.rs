@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3A};
 use super::trace::Trace;
 use super::{around, runs};
 use crate::Label;
+use crate::memory::large_vec;
 
 /// The measures of one bin of gaze: a constant 1, then the features.
 pub type PursuitEvidence = [f32; FEATURES];
@@ -32,7 +33,7 @@ struct Bin {
 
 /// Calls `visit` with each bin of the points that are labelled as fixation.
 pub(super) fn measure(trace: &Trace, labels: &[Label], mut visit: impl FnMut(Range<usize>, PursuitEvidence)) {
-    let mut bins = Vec::with_capacity(trace.len() / trace.count(BIN_MS).max(1));
+    let mut bins = large_vec(trace.len() / trace.count(BIN_MS).max(1));
     for interval in runs(labels, |&label| label == Label::Fixation) {
         push_bins(trace, interval, &mut bins);
     }
@@ -85,13 +86,16 @@ fn push_bins(trace: &Trace, interval: Range<usize>, bins: &mut Vec<Bin>) {
 struct Sums(Vec<DVec3>);
 
 impl Sums {
-    fn new(values: impl Iterator<Item = Vec3A>) -> Self {
+    fn new(values: impl ExactSizeIterator<Item = Vec3A>) -> Self {
         let mut sum = DVec3::ZERO;
         let sums = values.map(|value| {
             sum += value.as_dvec3();
             sum
         });
-        Self(std::iter::once(DVec3::ZERO).chain(sums).collect())
+        let mut all = large_vec(sums.len() + 1);
+        all.push(DVec3::ZERO);
+        all.extend(sums);
+        Self(all)
     }
 
     fn mean_around(&self, index: usize, reach: usize) -> Vec3A {

@@ -7,9 +7,10 @@ use glam::{Vec2, Vec3A};
 
 use super::{around, runs};
 use crate::eyes::EyeMerger;
+use crate::memory::large_vec;
 use crate::spike::{DESPIKED_PERIOD_MS, despike};
 use crate::timing::{elapsed_ms, median_interval_us};
-use crate::{Display, Label, Sample};
+use crate::{Display, Label, Samples};
 
 /// Faster recordings are averaged down to about this period, which the constants were fitted at.
 const FINEST_PERIOD_MS: f32 = 2.0;
@@ -39,7 +40,7 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    pub fn new(samples: &[Sample], display: Display) -> Self {
+    pub fn new(samples: &(impl Samples + ?Sized), display: Display) -> Self {
         let mut trace = Self::resample(samples, display);
         trace.bridge_dropouts();
         if trace.period_ms < DESPIKED_PERIOD_MS {
@@ -53,7 +54,9 @@ impl Trace {
             }
             trace.convolve(|a, b, c| (a + c) * 0.25 + b * 0.5);
         }
-        trace.speeds_deg_per_s = (0..trace.len()).map(|at| trace.velocity_deg_per_s(at).length()).collect();
+        let mut speeds_deg_per_s = large_vec(trace.len());
+        speeds_deg_per_s.extend((0..trace.len()).map(|at| trace.velocity_deg_per_s(at).length()));
+        trace.speeds_deg_per_s = speeds_deg_per_s;
         let block = trace.noise_block();
         let noise = |start: usize| {
             trace.median_speed_deg_per_s(around(start + block / 2, block, trace.len()), NOISE_PROBES)
@@ -76,6 +79,7 @@ impl Trace {
     }
 
     /// From a point to the next.
+    #[inline]
     pub fn velocity_deg_per_s(&self, at: usize) -> Vec3A {
         let next_deg = self.points_deg.get(at + 1).unwrap_or(&Vec3A::NAN);
         (*next_deg - self.points_deg[at]) * (1000.0 / self.period_ms)
@@ -108,8 +112,7 @@ impl Trace {
 
     /// Repeats each point's value for the samples that it stands for.
     pub fn per_sample<T: Copy>(&self, by_point: &[T]) -> Vec<T> {
-        let mut by_sample =
-            Vec::with_capacity(self.sample_counts.iter().map(|&count| usize::from(count)).sum());
+        let mut by_sample = large_vec(self.sample_counts.iter().map(|&count| usize::from(count)).sum());
         for (&value, &count) in by_point.iter().zip(&self.sample_counts) {
             by_sample.extend(repeat_n(value, count.into()));
         }
@@ -145,17 +148,17 @@ impl Trace {
         if bits.is_empty() { 0.0 } else { f32::from_bits(*bits.select_nth_unstable(middle).1) }
     }
 
-    fn resample(samples: &[Sample], display: Display) -> Self {
+    fn resample(samples: &(impl Samples + ?Sized), display: Display) -> Self {
         let interval_ms = median_interval_us(samples, 16).map_or(FINEST_PERIOD_MS, |us| us as f32 / 1000.0);
         let per_point = ((FINEST_PERIOD_MS / interval_ms).round() as u8).max(1);
         let period_ms = interval_ms * f32::from(per_point);
-        let capacity = samples.len() / usize::from(per_point) + 1;
-        let (mut points_deg, mut sample_counts) =
-            (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let capacity = samples.count() / usize::from(per_point) + 1;
+        let (mut points_deg, mut sample_counts) = (large_vec(capacity), large_vec(capacity));
         let mut lost_samples = Vec::new();
         let mut eyes = EyeMerger::default();
         let (mut sum_px, mut tracked, mut count) = (Vec2::ZERO, 0u8, 0);
-        for (index, sample) in samples.iter().enumerate() {
+        for index in 0..samples.count() {
+            let sample = samples.at(index);
             if let Some(position_px) =
                 eyes.merge([sample.left.position_px, sample.right.position_px], interval_ms)
             {
@@ -165,10 +168,11 @@ impl Trace {
                 lost_samples.push(index);
             }
             count += 1;
-            let step_ms = samples.get(index + 1).map(|next| elapsed_ms(sample.t_us, next.t_us));
+            let step_ms =
+                (index + 1 < samples.count()).then(|| elapsed_ms(sample.t_us, samples.at(index + 1).t_us));
             let pause_ms = step_ms.filter(|&step_ms| step_ms > 2.5 * period_ms);
             if count == per_point || step_ms.is_none() || pause_ms.is_some() {
-                points_deg.push(display.ray_deg(sum_px / f32::from(tracked)).into());
+                points_deg.push(Vec3A::new(sum_px.x, sum_px.y, tracked.into()));
                 sample_counts.push(count);
                 (sum_px, tracked, count) = (Vec2::ZERO, 0, 0);
             }
@@ -177,6 +181,10 @@ impl Trace {
                 points_deg.resize(points_deg.len() + missing, Vec3A::NAN);
                 sample_counts.resize(points_deg.len(), 0);
             }
+        }
+        // So far each holds a sum of pixels and their number. In a loop of their own, the divisions overlap.
+        for point in &mut points_deg {
+            *point = display.ray_deg(point.truncate() / point.z).into();
         }
         Self {
             period_ms,

@@ -5,7 +5,10 @@ use std::ops::Range;
 use glam::Vec2;
 use serde::Serialize;
 
-use crate::{Eye, Sample};
+use super::SampleColumns;
+
+const PROBE_BYTES: usize = 1 << 16;
+const SHORTEST_LINE_BYTES: usize = 8;
 
 /// The family of a gaze file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,61 +75,35 @@ pub struct Target {
 pub(super) struct Contents {
     pub format: Format,
     pub eyes: Eyes,
-    pub samples: Vec<Sample>,
+    pub samples: SampleColumns,
     pub targets: Vec<Target>,
     pub size_px: Option<[u32; 2]>,
     pub declared_rate_hz: Option<f64>,
     /// Positions are fractions of the screen, not yet pixels.
     pub in_fractions: bool,
-    /// The stamp that counts as time 0.
-    zero_us: i64,
 }
 
 impl Contents {
-    pub fn new(format: Format, eyes: Eyes) -> Self {
-        let (samples, targets) = (Vec::new(), Vec::new());
+    /// With room for the samples that `text` seems to hold.
+    pub fn new(format: Format, eyes: Eyes, text: &[u8]) -> Self {
+        let probe = &text[text.len() / 2..][..(text.len() / 2).min(PROBE_BYTES)];
+        let line_bytes = probe.len() / (super::lines(probe).count() + 1);
+        // Room that is never written to costs nothing, and growing does.
+        let capacity = text.len() / line_bytes.max(SHORTEST_LINE_BYTES) * 5 / 4;
         Self {
             format,
             eyes,
-            samples,
-            targets,
+            samples: SampleColumns::new(eyes == Eyes::Combined, capacity),
+            targets: Vec::new(),
             size_px: None,
             declared_rate_hz: None,
             in_fractions: false,
-            zero_us: 0,
         }
-    }
-
-    pub fn last_stamp_us(&self) -> Option<i64> {
-        self.samples.last()?.device_us
-    }
-
-    /// Makes `stamp_us`, from a clock that has started again, follow the last sample by `pause_us`.
-    pub fn restart_clock(&mut self, stamp_us: i64, pause_us: i64) {
-        self.zero_us = stamp_us - self.samples.last().map_or(0, |last| last.t_us + pause_us);
-    }
-
-    #[inline]
-    pub fn push(&mut self, stamp_us: i64, [left, right]: [Eye; 2]) -> Result<(), String> {
-        if self.samples.is_empty() {
-            self.zero_us = stamp_us;
-        }
-        let t_us = stamp_us.saturating_sub(self.zero_us);
-        if let Some(last) = self.samples.last().filter(|last| last.t_us > t_us) {
-            let back_ms = last.t_us.abs_diff(t_us) as f64 / 1000.0;
-            return Err(format!(
-                "time goes back by {back_ms} ms; a file must hold one recording, in time order"
-            ));
-        }
-        self.samples.push(Sample { t_us, device_us: Some(stamp_us), arrival_us: t_us, left, right });
-        Ok(())
     }
 
     /// Moves gaze and targets into another frame of reference.
     pub fn transform(&mut self, to_px: impl Fn(Vec2) -> Vec2) {
-        for eye in self.samples.iter_mut().flat_map(|sample| [&mut sample.left, &mut sample.right]) {
-            eye.position_px = eye.position_px.map(&to_px);
-        }
+        self.samples.transform(&to_px);
         for target in &mut self.targets {
             target.position_px = to_px(target.position_px);
         }

@@ -6,7 +6,6 @@ use super::contents::{Contents, Eyes, Format, point, stamp_us};
 use super::error::Fault;
 use super::lines;
 use super::number::Numbers;
-use crate::Eye;
 
 /// The flags that follow the head target's x, y and distance are at least this many.
 const HEAD_FLAGS: usize = 13;
@@ -14,7 +13,7 @@ const HEAD_FLAGS: usize = 13;
 /// `None` if the text has no recording block, and so is not such a file.
 pub(super) fn read(text: &[u8]) -> Result<Option<Contents>, Fault> {
     let mut reader = Reader {
-        contents: Contents::new(Format::Eyelink, Eyes::Both),
+        contents: Contents::new(Format::Eyelink, Eyes::Both, text),
         numbers: Numbers::default(),
         recording: [false; 2],
         recorded: [false; 2],
@@ -93,19 +92,24 @@ impl Reader {
         let mut cells = words(line);
         let mut next = || cells.next().ok_or("the sample is cut short: each eye needs x, y and pupil size");
         let mut stamp_us = stamp_us(self.numbers.parse(next()?)?.unwrap_or_default(), 1000.0);
-        let mut eyes = [Eye::default(); 2];
+        let mut eyes = [None; 2];
         for (eye, _) in eyes.iter_mut().zip(self.recording).filter(|&(_, recording)| recording) {
             let position_px = point(self.numbers.parse(next()?)?, self.numbers.parse(next()?)?);
             // Pupil size is in arbitrary units, not millimetres.
             next()?;
-            *eye =
-                Eye { distance_mm, ..Eye::at(position_px.map(|position_px| position_px - self.corner_px)) };
+            *eye = position_px.map(|position_px| position_px - self.corner_px);
         }
         // At 2000 Hz, two samples can share a stamp in whole milliseconds.
-        if self.contents.declared_rate_hz > Some(1000.0) && self.contents.last_stamp_us() == Some(stamp_us) {
+        if self.contents.declared_rate_hz > Some(1000.0)
+            && self.contents.samples.last_stamp_us() == Some(stamp_us)
+        {
             stamp_us = stamp_us.saturating_add(500);
         }
-        self.contents.push(stamp_us, eyes)
+        self.contents.samples.push(stamp_us, eyes)?;
+        for eye in (0..2).filter(|&eye| self.recording[eye]) {
+            self.contents.samples.set_lengths(eye, None, distance_mm);
+        }
+        Ok(())
     }
 
     /// Remote mode can declare the head target and still leave its columns out.

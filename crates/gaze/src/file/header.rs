@@ -8,7 +8,7 @@ const DELIMITERS: [u8; 4] = *b"\t,;|";
 /// Titles and notes may take this many lines above the header.
 const PREAMBLE_LINES: usize = 100;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct GazeColumns {
     pub x: usize,
     pub y: usize,

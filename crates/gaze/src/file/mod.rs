@@ -1,13 +1,17 @@
 //! Gaze recordings on disk. The format is told from the contents, not from the name.
 
+mod cells;
+mod columns;
 mod contents;
 mod dialect;
 mod error;
 mod eyelink;
 mod geometry;
 mod header;
+mod labels;
 mod number;
 mod report;
+mod summary;
 mod table;
 
 use std::fs::File;
@@ -17,8 +21,10 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::UVec2;
 
+use crate::memory::large_vec;
 use crate::timing::median_interval_us;
-use crate::{Display, Sample};
+use crate::{Display, Sample, Samples};
+pub use columns::SampleColumns;
 use contents::Contents;
 pub use contents::{Eyes, Format, Target};
 pub use error::GazeFileError;
@@ -38,15 +44,15 @@ pub enum Origin {
     Centre,
 }
 
-/// A recording, read whole.
+/// A recording, read whole: as rows to play it, or as [`SampleColumns`] to analyse it.
 #[derive(Clone, Debug)]
-pub struct GazeFile {
+pub struct GazeFile<S = Vec<Sample>> {
     pub path: PathBuf,
     pub format: Format,
     pub eyes: Eyes,
     /// Never empty. `t_us` ascends from 0, and `device_us` is the file's own stamp. Positions are in pixels
     /// from the top left of the file's own screen.
-    pub samples: Vec<Sample>,
+    pub samples: S,
     pub targets: Vec<Target>,
     /// Each part is as given, else as the file states, else from a `geometry.json` beside it. A file in
     /// fractions of an unknown screen gets the pixels of [`Display::NOMINAL`].
@@ -58,15 +64,21 @@ pub struct GazeFile {
 
 impl GazeFile {
     pub fn read(path: &Path, geometry: Option<Display>) -> Result<Self, GazeFileError> {
-        Self::read_with(path, geometry.map(Geometry::from).unwrap_or_default(), Origin::TopLeft)
+        let given = geometry.map(Geometry::from).unwrap_or_default();
+        let GazeFile { path, format, eyes, samples, targets, geometry, display, declared_rate_hz } =
+            GazeFile::read_with(path, given, Origin::TopLeft)?;
+        let samples = samples.each().collect();
+        Ok(Self { path, format, eyes, samples, targets, geometry, display, declared_rate_hz })
     }
+}
 
+impl GazeFile<SampleColumns> {
     pub fn read_with(path: &Path, given: Geometry, origin: Origin) -> Result<Self, GazeFileError> {
         let refuse = |cause| GazeFileError::new(path, cause);
         let text = read_text(path)?;
         let contents = parse(&text).map_err(|fault| fault.locate(path, &text))?;
         let mut contents = contents.ok_or_else(|| refuse(UNKNOWN_FORMAT))?;
-        if contents.samples.is_empty() {
+        if contents.samples.count() == 0 {
             return Err(refuse("it holds no gaze samples"));
         }
 
@@ -98,12 +110,15 @@ impl GazeFile {
             declared_rate_hz,
         })
     }
+}
 
+impl<S: Samples> GazeFile<S> {
     /// The rate that the file declares, else the inverse of the median interval; 0 for a single moment.
     pub fn rate_hz(&self) -> f64 {
+        let t_us = |index| self.samples.at(index).t_us;
         // Stamps that are too coarse for the rate repeat, and only longer runs of them tell it.
-        let repeats = self.samples.windows(2).filter(|pair| pair[0].t_us == pair[1].t_us).count();
-        let span = if repeats * 20 > self.samples.len() { 120 } else { 1 };
+        let repeats = (1..self.samples.count()).filter(|&index| t_us(index - 1) == t_us(index)).count();
+        let span = if repeats * 20 > self.samples.count() { 120 } else { 1 };
         let measured_hz = || Some(1e6 / median_interval_us(&self.samples, span)?);
         self.declared_rate_hz.or_else(measured_hz).unwrap_or(0.0)
     }
@@ -112,7 +127,7 @@ impl GazeFile {
 fn read_text(path: &Path) -> Result<Vec<u8>, GazeFileError> {
     let read = || {
         let file = File::open(path)?;
-        let mut text = Vec::new();
+        let mut text = large_vec(file.metadata()?.len() as usize + 1);
         DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)

@@ -15,32 +15,49 @@ impl Numbers {
     /// `None` for a missing value.
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<Option<f64>, String> {
-        match self.parse_plain(cell) {
-            Some(value) => Ok(Some(value)),
-            None => self.parse_any(cell.trim_ascii()),
+        match self.plain(cell) {
+            value if value.is_nan() => self.parse_any(cell.trim_ascii()),
+            value => Ok(Some(value)),
         }
+    }
+
+    pub fn is_missing(cell: &[u8]) -> bool {
+        MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    /// NaN unless all of the cell is a plain number.
+    #[inline]
+    pub fn plain(&self, cell: &[u8]) -> f64 {
+        let (value, end) = self.plain_at(cell, 0);
+        if end == cell.len() { value } else { f64::NAN }
     }
 
     /// The usual case, fast and exact: up to 15 digits, and the mark that the file has used so far.
-    #[inline]
-    fn parse_plain(&self, cell: &[u8]) -> Option<f64> {
-        let (sign, digits) = cell.strip_prefix(b"-").map_or((1.0, cell), |digits| (-1.0, digits));
-        if digits.len() >= POWERS_OF_TEN.len() || !digits.first()?.is_ascii_digit() {
-            return None;
-        }
-        let (mut mantissa, mut decimals) = (0, None);
-        for (at, &byte) in digits.iter().enumerate() {
-            if byte.is_ascii_digit() {
-                mantissa = mantissa * 10 + i64::from(byte - b'0');
-            } else if Some(byte) != self.decimal_mark || decimals.replace(digits.len() - at - 1).is_some() {
-                return None;
+    /// Gives the number that starts at `start`, or NaN, and where it ends.
+    #[inline(always)]
+    pub fn plain_at(&self, text: &[u8], start: usize) -> (f64, usize) {
+        let negative = text.get(start) == Some(&b'-');
+        let mut mantissa = 0i64;
+        let mut digits_from = |mut at: usize| {
+            while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+                mantissa = mantissa.wrapping_mul(10).wrapping_add(digit.into());
+                at += 1;
             }
+            at
+        };
+        let first = start + usize::from(negative);
+        let mark = digits_from(first);
+        let has_mark = self.decimal_mark.is_some_and(|byte| text.get(mark) == Some(&byte));
+        let end = if has_mark { digits_from(mark + 1) } else { mark };
+        if mark == first || end - first >= POWERS_OF_TEN.len() {
+            return (f64::NAN, end);
         }
-        Some(sign * mantissa as f64 / POWERS_OF_TEN[decimals.unwrap_or(0)])
+        let size = if has_mark { mantissa as f64 / POWERS_OF_TEN[end - mark - 1] } else { mantissa as f64 };
+        (if negative { -size } else { size }, end)
     }
 
     fn parse_any(&mut self, cell: &[u8]) -> Result<Option<f64>, String> {
-        if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())) {
+        if Self::is_missing(cell) {
             return Ok(None);
         }
         let text = String::from_utf8_lossy(cell);

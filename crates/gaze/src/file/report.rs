@@ -1,12 +1,11 @@
 //! The results of the `gaze` commands on a file.
 
 use std::fmt;
-use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
 use super::{Eyes, Format, GazeFile, GazeFileError};
-use crate::{Display, Label, Quality, classify};
+use crate::{Classifier, Display, Label, PreparedGaze, Quality, Sample, Samples};
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,31 +60,21 @@ impl TargetQuality {
     }
 }
 
-impl GazeFile {
+impl<S: Samples> GazeFile<S> {
     pub fn info(&self) -> GazeInfo {
         GazeInfo {
             format: self.format,
             eyes: self.eyes,
-            samples: self.samples.len(),
-            lost_samples: self.samples.iter().filter(|sample| sample.position_px().is_none()).count(),
+            samples: self.samples.count(),
+            lost_samples: self.samples.each().filter(|sample| sample.position_px().is_none()).count(),
             rate_hz: self.rate_hz(),
-            duration_s: self.samples.last().map_or(0.0, |last| last.t_us as f64 / 1e6),
+            duration_s: self.samples.at(self.samples.count() - 1).t_us as f64 / 1e6,
         }
     }
 
     /// One label per sample.
     pub fn classify(&self) -> Result<Vec<Label>, GazeFileError> {
-        Ok(classify(&self.samples, self.require_display()?))
-    }
-
-    /// Writes the CSV table `t_ms,label`.
-    pub fn write_labels(&self, labels: &[Label], out: impl Write) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        writeln!(out, "t_ms,label")?;
-        for (sample, label) in self.samples.iter().zip(labels) {
-            writeln!(out, "{}.{:03},{label}", sample.t_us / 1000, sample.t_us % 1000)?;
-        }
-        out.flush()
+        Ok(Classifier::default().label(&PreparedGaze::new(&self.samples, self.require_display()?)))
     }
 
     /// One row per recorded eye and showing of a target, by eye and then by target.
@@ -109,8 +98,8 @@ impl GazeFile {
         };
         let mut rows = Vec::new();
         for target in &self.targets {
-            let per_eye =
-                Quality::per_eye(&self.samples[target.samples.clone()], target.position_px, display);
+            let samples: Vec<Sample> = target.samples.clone().map(|index| self.samples.at(index)).collect();
+            let per_eye = Quality::per_eye(&samples, target.position_px, display);
             let row = |(eye, quality): (Option<Eyes>, _)| {
                 Some(TargetQuality { eye: eye?, target_id: target.id, quality })
             };

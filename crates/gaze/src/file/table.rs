@@ -1,13 +1,14 @@
 //! The rows of a delimited gaze table, in any dialect.
 
-use csv::ByteRecord;
 use glam::Vec2;
 
-use super::contents::{Contents, Format, Target, point, stamp_us};
-use super::error::{Fault, is_line_end};
-use super::header::{GazeColumns, Header, csv_reader};
+use super::cells::Cells;
+use super::contents::{Contents, Eyes, Format, Target, point, stamp_us};
+use super::error::Fault;
+use super::header::{GazeColumns, Header};
 use super::number::Numbers;
-use crate::Eye;
+use super::summary::SummaryWatch;
+use crate::Samples;
 
 /// Gazepoint's clock restarts for each media item. This pause keeps them from running into each other.
 const RESTART_PAUSE_US: i64 = 1_000_000;
@@ -17,21 +18,28 @@ const INTERVALS_US: std::ops::Range<f64> = 120.0..120_000.0;
 
 pub(super) fn read(text: &[u8], header: &Header) -> Result<Contents, Fault> {
     let unit_us = header.time_unit_us.map_or_else(|| infer_time_unit_us(text, header), Ok)?;
-    let mut contents = Contents::new(header.dialect.format, header.eyes);
+    let mut contents = Contents::new(header.dialect.format, header.eyes, text);
     contents.in_fractions = header.dialect.in_fractions;
+    let has_lengths = header.eye_columns.iter().any(|eye| eye.pupil_mm.or(eye.distance_mm).is_some());
     for_each_row(text, header, usize::MAX, |row| {
         let stamp_us = stamp_us(row.required(header.time)?, unit_us);
         if contents.format == Format::Gazepoint
-            && contents.last_stamp_us().is_some_and(|last_us| (0..last_us / 2).contains(&stamp_us))
+            && contents.samples.last_stamp_us().is_some_and(|last_us| (0..last_us / 2).contains(&stamp_us))
         {
-            contents.restart_clock(stamp_us, RESTART_PAUSE_US);
+            contents.samples.restart_clock(stamp_us, RESTART_PAUSE_US);
         }
-        contents.push(stamp_us, row.eyes()?)?;
+        contents.samples.push(stamp_us, row.positions()?)?;
+        if has_lengths {
+            note_lengths(row, &mut contents)?;
+        }
         if let (None, Some([width, height])) = (contents.size_px, header.screen_px) {
             contents.size_px =
                 point(row.number(width)?, row.number(height)?).map(|size_px| size_px.as_uvec2().into());
         }
-        header.target.map_or(Ok(()), |columns| note_target(row, columns, &mut contents))
+        if let Some(columns) = header.target {
+            note_target(row, columns, &mut contents)?;
+        }
+        Ok(())
     })?;
     Ok(contents)
 }
@@ -54,10 +62,21 @@ fn infer_time_unit_us(text: &[u8], header: &Header) -> Result<f64, Fault> {
     })
 }
 
+#[inline(never)]
+fn note_lengths(row: &mut Row, contents: &mut Contents) -> Result<(), String> {
+    for (eye, columns) in row.header.eye_columns.iter().enumerate() {
+        let has_pupil = row.is_valid(columns.pupil_validity)?;
+        let pupil_mm = row.length_mm(columns.pupil_mm.filter(|_| has_pupil))?;
+        contents.samples.set_lengths(eye, pupil_mm, row.length_mm(columns.distance_mm)?);
+    }
+    Ok(())
+}
+
+#[inline(never)]
 fn note_target(row: &mut Row, [id, x, y]: [usize; 3], contents: &mut Contents) -> Result<(), String> {
     let Some(id) = row.number(id)?.filter(|&id| id >= 0.0).map(|id| id as i64) else { return Ok(()) };
     let position_px = Vec2::new(row.required(x)? as f32, row.required(y)? as f32);
-    let index = contents.samples.len() - 1;
+    let index = contents.samples.count() - 1;
     match contents.targets.last_mut() {
         Some(last) if (last.id, last.position_px, last.samples.end) == (id, position_px, index) => {
             last.samples.end += 1
@@ -74,43 +93,48 @@ fn for_each_row(
     mut limit: usize,
     mut visit: impl FnMut(&mut Row) -> Result<(), String>,
 ) -> Result<(), Fault> {
-    let mut reader = csv_reader(&text[header.rows_offset..], header.delimiter);
-    let mut row = Row { header, cells: ByteRecord::new(), numbers: Numbers::default() };
-    let mut offset = header.rows_offset;
-    while limit > 0
-        && reader
-            .read_byte_record(&mut row.cells)
-            .map_err(|cause| Fault { offset, cause: cause.to_string() })?
-    {
-        let end = header.rows_offset + reader.position().byte() as usize;
+    let cells = Cells::new(text, header.rows_offset, header.delimiter);
+    let mut row = Row { header, cells, numbers: Numbers::default() };
+    let mut summary = SummaryWatch::default();
+    while limit > 0 {
+        let offset = row.cells.offset;
+        if !row.cells.advance(&row.numbers).map_err(|cause| Fault { offset, cause: cause.to_string() })? {
+            return summary.finish();
+        }
         // A recording that was cut off ends in part of a row.
-        let torn = row.cells.len() < header.names.len() && !is_line_end(text[end - 1]);
+        let torn = row.cells.count() < header.names.len() && !row.cells.has_line_end();
         if row.holds_gaze() && !torn {
-            row.check_shape().and_then(|()| visit(&mut row)).map_err(|cause| Fault { offset, cause })?;
+            summary.see(&row.cells, offset);
+            if let Err(cause) = row.check_shape().and_then(|()| visit(&mut row)) {
+                return Err(Fault { offset, cause });
+            }
             limit -= 1;
         }
-        offset = end;
     }
     Ok(())
 }
 
 struct Row<'a> {
     header: &'a Header,
-    cells: ByteRecord,
+    cells: Cells<'a>,
     numbers: Numbers,
 }
 
+// The usual path through a row is inlined into one loop, and the rest is kept out of it.
 impl Row<'_> {
     fn cell(&self, column: usize) -> &[u8] {
-        self.cells.get(column).unwrap_or_default().trim_ascii()
+        self.cells.text(column)
     }
 
-    fn holds_gaze(&self) -> bool {
+    fn is_blank_or_comment(&self) -> bool {
+        let first = (0..self.cells.count()).map(|column| self.cell(column)).find(|cell| !cell.is_empty());
         // A spreadsheet's error, such as #DIV/0!, is no comment.
-        let text = self.cells.as_slice().trim_ascii_start();
-        let is_blank_or_comment =
-            text.is_empty() || (text[0] == b'#' && !text.get(1).is_some_and(u8::is_ascii_uppercase));
-        !is_blank_or_comment
+        first.is_none_or(|text| text[0] == b'#' && !text.get(1).is_some_and(u8::is_ascii_uppercase))
+    }
+
+    #[inline(always)]
+    fn holds_gaze(&self) -> bool {
+        (self.cells.plain_number(0).is_some() || !self.is_blank_or_comment())
             && match (self.header.sensor, self.header.event) {
                 (Some(sensor), _) => self.cell(sensor).eq_ignore_ascii_case(b"Eye Tracker"),
                 (None, Some(event)) => self.cell(event).is_empty() && !self.cell(self.header.time).is_empty(),
@@ -118,8 +142,9 @@ impl Row<'_> {
             }
     }
 
+    #[inline(always)]
     fn check_shape(&self) -> Result<(), String> {
-        let (found, expected) = (self.cells.len(), self.header.names.len());
+        let (found, expected) = (self.cells.count(), self.header.names.len());
         // Editors strip the tabs that end a line, so only other delimiters tell of a missing cell.
         let too_few = found < expected && self.header.delimiter != b'\t';
         if too_few || (expected..found).any(|column| !self.cell(column).is_empty()) {
@@ -133,15 +158,25 @@ impl Row<'_> {
         format!("in column {:?}, {cause}", self.header.names[column])
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, column: usize) -> Result<Option<f64>, String> {
-        self.numbers
-            .parse(self.cells.get(column).unwrap_or_default())
-            .map_err(|cause| self.in_column(column, &cause))
+        match self.cells.plain_number(column) {
+            None => self.other_number(column),
+            plain => Ok(plain),
+        }
     }
 
+    #[cold]
+    fn other_number(&mut self, column: usize) -> Result<Option<f64>, String> {
+        self.numbers.parse(self.cells.text(column)).map_err(|cause| self.in_column(column, &cause))
+    }
+
+    #[inline(always)]
     fn required(&mut self, column: usize) -> Result<f64, String> {
-        self.number(column)?.ok_or_else(|| self.in_column(column, "the value is missing"))
+        let Some(value) = self.number(column)? else {
+            return Err(self.in_column(column, "the value is missing"));
+        };
+        Ok(value)
     }
 
     /// Trackers write 0 or -1 for a length that they did not measure.
@@ -150,8 +185,14 @@ impl Row<'_> {
         Ok(self.number(column)?.filter(|&length_mm| length_mm > 0.0).map(|length_mm| length_mm as f32))
     }
 
+    #[inline(always)]
     fn is_valid(&mut self, column: Option<usize>) -> Result<bool, String> {
         let Some(column) = column else { return Ok(true) };
+        self.says_valid(column)
+    }
+
+    #[inline(never)]
+    fn says_valid(&mut self, column: usize) -> Result<bool, String> {
         let is_any = |words: [&str; 3]| {
             words.iter().any(|word| self.cell(column).eq_ignore_ascii_case(word.as_bytes()))
         };
@@ -164,35 +205,31 @@ impl Row<'_> {
         }
     }
 
+    #[inline(always)]
     fn position(&mut self, columns: Option<GazeColumns>) -> Result<Option<Vec2>, String> {
         let Some(GazeColumns { x, y, validity }) = columns else { return Ok(None) };
         if !self.is_valid(validity)? {
             return Ok(None);
         }
-        if x != y {
-            return Ok(point(self.number(x)?, self.number(y)?));
-        }
-        // A Python tuple in one cell: `(0.51, 0.49)`.
-        let mut parts = self.cell(x).split(|byte| b"(,)".contains(byte)).filter(|part| !part.is_empty());
+        if x == y { self.tuple(x) } else { Ok(point(self.number(x)?, self.number(y)?)) }
+    }
+
+    /// A Python tuple in one cell: `(0.51, 0.49)`.
+    #[inline(never)]
+    fn tuple(&self, column: usize) -> Result<Option<Vec2>, String> {
+        let mut parts = self.cell(column).split(|byte| b"(,)".contains(byte)).filter(|part| !part.is_empty());
         let mut next = || {
             Numbers::default()
                 .parse(parts.next().unwrap_or_default())
-                .map_err(|cause| self.in_column(x, &cause))
+                .map_err(|cause| self.in_column(column, &cause))
         };
         Ok(point(next()?, next()?))
     }
 
-    fn eyes(&mut self) -> Result<[Eye; 2], String> {
+    #[inline(always)]
+    fn positions(&mut self) -> Result<[Option<Vec2>; 2], String> {
         let [left, right] = &self.header.eye_columns;
-        let left_position = self.position(left.gaze)?;
-        let right_position = if right.gaze == left.gaze { left_position } else { self.position(right.gaze)? };
-        let mut eyes = [Eye::at(left_position), Eye::at(right_position)];
-        for (eye, columns) in eyes.iter_mut().zip([left, right]) {
-            if self.is_valid(columns.pupil_validity)? {
-                eye.pupil_mm = self.length_mm(columns.pupil_mm)?;
-            }
-            eye.distance_mm = self.length_mm(columns.distance_mm)?;
-        }
-        Ok(eyes)
+        let left = self.position(left.gaze)?;
+        Ok([left, if self.header.eyes == Eyes::Combined { left } else { self.position(right.gaze)? }])
     }
 }

@@ -1,20 +1,20 @@
 use glam::Vec2;
-use terragaze_gaze::{Display, Eyes, Format, GazeFile, Geometry, Label, Origin};
+use terragaze_gaze::{Display, Eyes, Format, GazeFile, Geometry, Label, Origin, SampleColumns, Samples};
 
 use crate::{DISPLAY, read};
 
 type Row = (i64, Option<[f32; 2]>, Option<[f32; 2]>);
 
-fn rows(file: &GazeFile) -> Vec<Row> {
+fn rows(file: &GazeFile<SampleColumns>) -> Vec<Row> {
     let rounded =
         |position_px: Option<Vec2>| position_px.map(|point| ((point * 100.0).round() / 100.0).into());
     file.samples
-        .iter()
+        .each()
         .map(|sample| (sample.t_us, rounded(sample.left.position_px), rounded(sample.right.position_px)))
         .collect()
 }
 
-fn plain(bytes: impl AsRef<[u8]>) -> GazeFile {
+fn plain(bytes: impl AsRef<[u8]>) -> GazeFile<SampleColumns> {
     read(bytes, Geometry::default(), Origin::TopLeft).unwrap()
 }
 
@@ -68,6 +68,10 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ("t_ms,x,y\n0,1,5,2,5\n", Some(2), "5 cells"),
         ("t_ms,x,y\n0,1\n2,1,1\n", Some(2), "2 cells"),
         ("t_ms;x;y\n0;1.5;2\n2;1,234;2\n", Some(3), "ambiguous"),
+        ("MEDIA_ID,TIME,BPOGX,BPOGY\n0,0,1,1\n0,0.1,1,1\nTotal,0.1,2,2\n", Some(4), "starts with \"Total\""),
+        ("id,t_ms,x,y\n1,0,1,1\nSumme,5,1,1\nMittel,5,1,1", Some(3), "summary"),
+        ("name,t_ms,x,y\nAnn,0,1,1\nMEAN:,5,1,1\n", Some(3), "summary"),
+        ("t_ms,x,y\n0,1,1\n\"2\",1,1\n4,1.2.3,1\n", Some(4), "not a number"),
         ("t_ms,x,y,x\n0,1,1,2\n", Some(1), "two columns"),
         ("time,x,y\n0,1,1\n500000,1,1\n", Some(1), "unit is unclear"),
         ("START 1 LEFT SAMPLES\nSAMPLES HREF LEFT RATE 500\n", Some(2), "not screen positions"),
@@ -80,6 +84,35 @@ fn errors_name_the_file_the_line_and_the_cause() {
             "{text:?}: {message}"
         );
     }
+}
+
+#[test]
+fn names_and_missing_values_in_the_first_column_are_no_summary() {
+    let named: String = (1..9).map(|t_ms| format!("total,{t_ms},1,1\n")).collect();
+    for (text, samples) in [
+        ("x,y,t_ms\n1,1,0\nNaN,NaN,2\n".to_owned(), 2),
+        ("trial,t_ms,x,y\n1,0,1,1\npause,2,1,1\n2.5,4,1,1\n".to_owned(), 3),
+        ("name,t_ms,x,y\nAnn,0,1,1\nBo,2,1,1\n".to_owned(), 2),
+        (format!("trial,t_ms,x,y\n1,0,1,1\n{named}"), 9),
+    ] {
+        assert_eq!(plain(&text).info().samples, samples, "{text}");
+    }
+}
+
+#[test]
+fn values_that_come_and_go_stay_with_their_sample() {
+    let file =
+        plain("t_ms,left_x,left_y,right_x,right_y,right_pupil_mm\n5,,,,,\n6,1,2,,,3\n7,,,4,5,\n8,6,7,,,\n");
+    let expected = [
+        (0, None, None),
+        (1000, Some([1.0, 2.0]), None),
+        (2000, None, Some([4.0, 5.0])),
+        (3000, Some([6.0, 7.0]), None),
+    ];
+    assert_eq!(rows(&file), expected);
+    let pupils_mm: Vec<_> = file.samples.each().map(|sample| sample.right.pupil_mm).collect();
+    assert_eq!(pupils_mm, [None, Some(3.0), None, None]);
+    assert_eq!(file.samples.at(3).device_us, Some(8000));
 }
 
 #[test]
@@ -96,7 +129,10 @@ fn eyelink_blocks_may_change_eyes_repeat_stamps_and_track_the_head() {
         [(0, None, Some([1.0, 2.0])), (500, None, None), (100_500, Some([3.0, 4.0]), Some([5.0, 6.0]))];
     assert_eq!(rows(&file), expected);
     assert_eq!((file.format, file.rate_hz(), file.info().lost_samples), (Format::Eyelink, 2000.0, 1));
-    assert_eq!((file.geometry.size_px, file.samples[0].right.distance_mm), (Some([1920, 1080]), Some(611.5)));
+    assert_eq!(
+        (file.geometry.size_px, file.samples.at(0).right.distance_mm),
+        (Some([1920, 1080]), Some(611.5))
+    );
 }
 
 #[test]
@@ -112,7 +148,7 @@ fn pro_lab_keeps_only_the_eye_trackers_rows() {
     );
     assert_eq!(rows(&file), [(0, Some([10.0, 20.0]), Some([30.0, 40.0])), (8333, None, Some([31.0, 41.0]))]);
     assert_eq!((file.format, file.geometry.size_px), (Format::TobiiProLab, Some([1600, 1200])));
-    assert_eq!(file.samples[0].left.pupil_mm, Some(3.25));
+    assert_eq!(file.samples.at(0).left.pupil_mm, Some(3.25));
 }
 
 #[test]
@@ -138,6 +174,7 @@ fn gazepoint_drops_stale_points_and_joins_media_items() {
     );
     let (centre, left) = (Some([960.0, 540.0]), Some([480.0, 540.0]));
     assert_eq!(rows(&file), [(0, centre, centre), (16_000, None, None), (1_016_000, left, left)]);
+    assert_eq!([1, 2].map(|index| file.samples.at(index).device_us), [Some(16_000), Some(0)]);
     assert_eq!((file.format, file.eyes, file.display), (Format::Gazepoint, Eyes::Combined, None));
 }
 
@@ -169,7 +206,12 @@ fn geometry_comes_from_the_caller_then_the_file_then_its_folder() {
 
 #[test]
 fn labels_are_written_with_exact_times() {
+    let times_us = (0..20_000i64).map(|index| index * index * 37);
+    let text: String = times_us.clone().map(|t_us| format!("{},1,1\n", t_us + 5)).collect();
+    let labels: Vec<Label> = Label::ALL.into_iter().cycle().take(20_000).collect();
     let mut table = Vec::new();
-    plain("t_us,x,y\n5,1,1\n1002010,,\n").write_labels(&[Label::Fixation, Label::Lost], &mut table).unwrap();
-    assert_eq!(String::from_utf8(table).unwrap(), "t_ms,label\n0.000,fixation\n1002.005,lost\n");
+    plain(format!("t_us,x,y\n{text}")).write_labels(&labels, &mut table).unwrap();
+    let row = |(t_us, label)| format!("\n{:.3},{label}", t_us as f64 / 1e3);
+    let expected: String = times_us.zip(labels).map(row).collect();
+    assert!(table == format!("t_ms,label{expected}").as_bytes());
 }

@@ -7,7 +7,9 @@ mod quality;
 mod reference;
 mod synthetic;
 
-use terragaze_gaze::{Display, GazeFile, GazeFileError, Geometry, Label, Origin, Sample, SyntheticGaze};
+use terragaze_gaze::{
+    Display, GazeFile, GazeFileError, Geometry, Label, Origin, Sample, SampleColumns, SyntheticGaze,
+};
 
 const DISPLAY: Display = Display::NOMINAL;
 
@@ -29,7 +31,11 @@ fn simulate(seed: u64, rate_hz: f32, noise_deg: f32, seconds: f32) -> Vec<Truth>
 }
 
 /// Reads bytes as a gaze file.
-fn read(bytes: impl AsRef<[u8]>, given: Geometry, origin: Origin) -> Result<GazeFile, GazeFileError> {
+fn read(
+    bytes: impl AsRef<[u8]>,
+    given: Geometry,
+    origin: Origin,
+) -> Result<GazeFile<SampleColumns>, GazeFileError> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("gaze.txt");
     std::fs::write(&path, bytes).unwrap();

@@ -1,0 +1,109 @@
+//! Splits a table into rows and cells, and reads plain numbers in the same pass.
+
+use std::ops::Range;
+
+use csv::ByteRecord;
+
+use super::error::is_line_end;
+use super::header::csv_reader;
+use super::number::Numbers;
+
+#[derive(Clone, Default)]
+struct Cell {
+    bytes: Range<usize>,
+    /// NaN unless the whole cell is a plain number.
+    number: f64,
+}
+
+/// One row of a table at a time.
+pub(super) struct Cells<'a> {
+    text: &'a [u8],
+    delimiter: u8,
+    /// Where the next row, or the line ends before it, start.
+    pub offset: usize,
+    cells: Vec<Cell>,
+    /// From the first quoted cell on, the `csv` crate takes over.
+    quoted: Option<Box<Quoted<'a>>>,
+}
+
+struct Quoted<'a> {
+    reader: csv::Reader<&'a [u8]>,
+    start: usize,
+    record: ByteRecord,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(text: &'a [u8], offset: usize, delimiter: u8) -> Self {
+        Self { text, delimiter, offset, cells: Vec::new(), quoted: None }
+    }
+
+    /// Moves to the next row that is not empty, and returns false at the end.
+    #[inline(always)]
+    pub fn advance(&mut self, numbers: &Numbers) -> csv::Result<bool> {
+        if self.quoted.is_some() {
+            return self.advance_quoted(numbers);
+        }
+        let (text, mut at) = (self.text, self.offset);
+        while text.get(at).is_some_and(|&byte| is_line_end(byte)) {
+            at += 1;
+        }
+        if at == text.len() {
+            return Ok(false);
+        }
+        self.cells.clear();
+        let ends_cell = |byte: u8| byte == self.delimiter || is_line_end(byte);
+        loop {
+            let start = at;
+            let mut number;
+            (number, at) = numbers.plain_at(text, start);
+            if text.get(at).is_some_and(|&byte| !ends_cell(byte)) {
+                if text[start] == b'"' {
+                    return self.advance_quoted(numbers);
+                }
+                number = f64::NAN;
+                at += text[at..].iter().take_while(|&&byte| !ends_cell(byte)).count();
+            }
+            self.cells.push(Cell { bytes: start..at, number });
+            if text.get(at) != Some(&self.delimiter) {
+                self.offset = text.len().min(at + 1);
+                return Ok(true);
+            }
+            at += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn advance_quoted(&mut self, numbers: &Numbers) -> csv::Result<bool> {
+        let quoted = self.quoted.get_or_insert_with(|| {
+            let reader = csv_reader(&self.text[self.offset..], self.delimiter);
+            Box::new(Quoted { reader, start: self.offset, record: ByteRecord::new() })
+        });
+        let found = quoted.reader.read_byte_record(&mut quoted.record)?;
+        self.offset = quoted.start + quoted.reader.position().byte() as usize;
+        let record = &quoted.record;
+        let cell =
+            |bytes: Range<usize>| Cell { number: numbers.plain(&record.as_slice()[bytes.clone()]), bytes };
+        self.cells.clear();
+        self.cells.extend((0..record.len()).filter_map(|column| record.range(column)).map(cell));
+        Ok(found)
+    }
+
+    pub fn count(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn has_line_end(&self) -> bool {
+        is_line_end(self.text[self.offset - 1])
+    }
+
+    /// Trimmed, and empty beyond the row's end.
+    pub fn text(&self, column: usize) -> &[u8] {
+        let text = self.quoted.as_ref().map_or(self.text, |quoted| quoted.record.as_slice());
+        self.cells.get(column).map_or(&[], |cell| text[cell.bytes.clone()].trim_ascii())
+    }
+
+    #[inline(always)]
+    pub fn plain_number(&self, column: usize) -> Option<f64> {
+        self.cells.get(column).map(|cell| cell.number).filter(|number| !number.is_nan())
+    }
+}
