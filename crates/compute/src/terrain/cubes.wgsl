@@ -186,12 +186,13 @@ fn vertex_on_edge(task: u32, corner: vec3<u32>, axis: u32) -> vec2<u32> {
     let along = vec3<u32>(vec3(axis) == vec3(0u, 1u, 2u));
     let start = sample_index(task, corner);
     let end = sample_index(task, corner + along);
-    let crossing = max(fraction(abs(samples[start]), abs(samples[start]) + abs(samples[end]), CROSSING_BITS), 1);
+    let sizes = abs(vec2(samples[start], samples[end]));
+    let crossing = max(fraction(sizes.x, sizes.x + sizes.y, CROSSING_BITS), 1);
     let first = differences(start);
     let change = differences(end) - first;
     let shift = vec3(CROSSING_BITS);
     let direction = first + (change >> shift) * crossing + (((change & vec3(511)) * crossing) >> shift);
-    let position = (corner << vec3(POSITION_BITS)) | (along * (u32(crossing) << (POSITION_BITS - CROSSING_BITS)));
+    let position = ((corner << shift) + along * u32(crossing)) << vec3(POSITION_BITS - CROSSING_BITS);
     return vec2(position.x | (position.y << 16), position.z | (encode_normal(direction) << 16));
 }
 

@@ -20,23 +20,33 @@ pub fn write(mesh: &Welded, out: &mut dyn Write) -> io::Result<()> {
     let views: [&[u8]; 3] =
         [cast_slice(&mesh.positions_m), cast_slice(&mesh.normals), cast_slice(&mesh.triangles)];
     let start = |view: usize| views[..view].iter().map(|bytes| bytes.len()).sum::<usize>();
-    let view = |view: usize, target| json!({ "buffer": 0, "byteOffset": start(view), "byteLength": views[view].len(), "target": target });
+    let view = |view: usize, target| {
+        let length = views[view].len();
+        json!({ "buffer": 0, "byteOffset": start(view), "byteLength": length, "target": target })
+    };
     let [low_m, high_m] = [Vec3::min, Vec3::max].map(|pick| {
         mesh.positions_m.iter().copied().map(Vec3::from).reduce(pick).unwrap_or_default().to_array()
     });
-    let vertices = mesh.positions_m.len();
+    let (vertices, indices) = (mesh.positions_m.len(), 3 * mesh.triangles.len());
     let mut description = json!({
         "asset": { "version": "2.0", "generator": "terragaze" },
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
         "nodes": [{ "name": "terrain", "mesh": 0 }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2, "material": 0 }] }],
+        "meshes": [{
+            "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2, "material": 0 }],
+        }],
         // The default material is metal.
-        "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0 } }],
+        "materials": [{
+            "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0 },
+        }],
         "accessors": [
-            { "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": vertices, "min": low_m, "max": high_m },
+            {
+                "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": vertices,
+                "min": low_m, "max": high_m,
+            },
             { "bufferView": 1, "componentType": FLOAT, "type": "VEC3", "count": vertices },
-            { "bufferView": 2, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": 3 * mesh.triangles.len() },
+            { "bufferView": 2, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices },
         ],
         "bufferViews": [view(0, ARRAY_BUFFER), view(1, ARRAY_BUFFER), view(2, ELEMENT_ARRAY_BUFFER)],
         "buffers": [{ "byteLength": start(3) }],

@@ -26,7 +26,11 @@ pub enum ExportError {
     Format(PathBuf),
     #[error("there is no level {level}; this world has levels 0 to {coarsest}")]
     Level { level: u8, coarsest: u8 },
-    #[error("there is no surface from {} to {} m; the world spans 0 to {size_m:?} m, and y is up", region_m[0], region_m[1])]
+    #[error(
+        "there is no surface from {} to {} m; the world spans 0 to {size_m:?} m, and y is up",
+        region_m[0],
+        region_m[1]
+    )]
     Empty { region_m: [Vec3; 2], size_m: [u32; 3] },
     #[error("cannot write {}", path.display())]
     Write { path: PathBuf, source: io::Error },
