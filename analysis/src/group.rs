@@ -34,6 +34,12 @@ pub struct Group {
     pub rating_tests: Vec<RatingTest>,
     pub geometry: Measure<Geometry, PersonGeometry>,
     pub frame_quality: Measure<FrameQuality, PersonFrameQuality>,
+    pub stopped_trials: Measure<Stopped, PersonStopped>,
+    pub gaze_limits: GazeLimits,
+    /// These three are empty unless the gaze was tracked.
+    pub tracking: Vec<Tracking>,
+    pub validations: Measure<Validation, PersonValidation>,
+    pub gaze_checks: Vec<GazeCheck>,
 }
 
 impl Group {
@@ -59,6 +65,11 @@ impl Group {
             ratings,
             geometry: geometry(pool),
             frame_quality: frame_quality(pool),
+            stopped_trials: stopped_trials(pool),
+            gaze_limits: gaze_limits(pool),
+            tracking: tracking(pool),
+            validations: validations(pool),
+            gaze_checks: gaze_checks(pool),
         }
     }
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 
 pub use error::AnalysisError;
 pub use group::Group;
-pub use load::LeftOut;
+pub use load::{Decision, LeftOut};
 pub use measures::*;
 pub use results::Results;
 

@@ -1,6 +1,7 @@
 //! Reduces each session to a few numbers a trial, one session at a time, so that memory stays flat.
 
 mod changes;
+mod checks;
 mod frames;
 mod gaze;
 mod log;
@@ -15,7 +16,9 @@ use std::{
 use serde::Serialize;
 use terragaze_recording::RecordingError;
 
+pub use self::checks::Decision;
 pub(crate) use self::{
+    checks::Check,
     frames::Timing,
     gaze::Samples,
     session::{SHIFTS, Session, Trial, Watch},

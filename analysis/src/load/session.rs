@@ -13,6 +13,7 @@ use terragaze_stats::{WindowCounts, WindowTrial};
 
 use super::{
     changes::{self, Changes},
+    checks::{Check, checks},
     frames::{Clip, Frames, Timing},
     gaze::{self, Samples},
 };
@@ -26,8 +27,9 @@ pub(crate) struct Session {
     pub ending: Option<EventKind>,
     /// Completed, and not practice.
     pub trials: Vec<Trial>,
-    /// Ended with any status but completed.
-    pub spoiled_trials: usize,
+    /// Every trial that is not practice, however it ended.
+    pub attempts: Vec<TrialRow>,
+    pub checks: Vec<Check>,
     /// Begun, but with no row in `trials.csv`.
     pub cut_short_trials: usize,
     /// Completed, but with no answer or no frames in the logs.
@@ -64,8 +66,8 @@ impl Session {
     pub fn read(folder: &Path, name: &str) -> Result<Self, RecordingError> {
         let recording = Recording::open(folder)?;
         let (rows, responses) = (recording.rows::<TrialRow>()?, recording.rows::<ResponseRow>()?);
-        let (completed, spoiled): (Vec<_>, Vec<_>) =
-            rows.iter().filter(|row| !row.practice).partition(|row| row.status == TrialStatus::Completed);
+        let attempts: Vec<TrialRow> = rows.iter().filter(|row| !row.practice).cloned().collect();
+        let completed: Vec<_> = attempts.iter().filter(|row| row.status == TrialStatus::Completed).collect();
         let numbers: Vec<i64> = completed.iter().map(|row| row.trial.into()).collect();
         if numbers.iter().collect::<BTreeSet<_>>().len() < numbers.len() {
             let cause = "a trial has two rows".into();
@@ -88,9 +90,10 @@ impl Session {
         Ok(Self {
             folder: name.into(),
             ending: recording.ending()?,
-            spoiled_trials: spoiled.len(),
+            checks: checks(&recording)?,
             cut_short_trials: unlisted.len(),
             damaged_trials: completed.len() - trials.len(),
+            attempts,
             trials,
             timing,
             samples: gaze::samples(&recording, &analysed_clips)?,

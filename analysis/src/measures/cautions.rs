@@ -2,23 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use terragaze_recording::Machine;
-
-use super::{Ending, Pool, SessionSummary};
+use super::{Ending, Pool, SessionSummary, Tracking};
 use crate::load::Session;
 
 /// Beyond this, stutter could give a condition away.
 const MOST_DROPPED_PERCENT: f64 = 1.0;
 /// Beyond this, blinks alone do not explain the loss.
 const MOST_WITHOUT_GAZE_PERCENT: f64 = 20.0;
+/// Beyond this, the eye-to-photon delay no longer describes what the participant saw.
+const MOST_LATE_PERCENT: f64 = 5.0;
 
 pub(crate) fn cautions(pool: &Pool) -> Vec<String> {
     let sessions: Vec<(&Session, SessionSummary)> =
         pool.sessions.iter().map(|session| (session, SessionSummary::new(session))).collect();
     let mut cautions = Vec::new();
-    let mut caution = |text: &str, applies: &dyn Fn(&SessionSummary, Option<&Machine>) -> bool| {
-        let named =
-            sessions.iter().filter(|(session, summary)| applies(summary, session.header.machine.as_ref()));
+    let mut caution = |text: &str, applies: &dyn Fn(&SessionSummary, &Session) -> bool| {
+        let named = sessions.iter().filter(|(session, summary)| applies(summary, session));
         let names: Vec<&str> = named.map(|(_, summary)| summary.participant.as_str()).collect();
         match names.len() {
             0 => {}
@@ -55,11 +54,31 @@ pub(crate) fn cautions(pool: &Pool) -> Vec<String> {
     caution(&format!("Over {MOST_WITHOUT_GAZE_PERCENT}% of frames had no fresh gaze"), &|session, _| {
         session.frames_without_gaze_percent > Some(MOST_WITHOUT_GAZE_PERCENT)
     });
-    caution("Keys were timed only once a frame", &|_, machine| {
-        machine.is_some_and(|machine| !machine.precise_keys)
+    caution("Keys were timed only once a frame", &|_, session| {
+        session.header.machine.as_ref().is_some_and(|machine| !machine.precise_keys)
     });
-    caution("Shown in a window, not full screen", &|_, machine| {
-        machine.is_some_and(|machine| !machine.full_screen)
+    caution("Shown in a window, not full screen", &|_, session| {
+        session.header.machine.as_ref().is_some_and(|machine| !machine.full_screen)
+    });
+    let mut gaze_caution = |text: &str, applies: fn(Tracking) -> bool| {
+        caution(text, &|_, session| Tracking::new(session).is_some_and(applies));
+    };
+    gaze_caution("A validation outside the protocol's limits was accepted all the same", |tracking| {
+        tracking.validations_overridden > 0
+    });
+    gaze_caution("The closing validation was outside the protocol's limits", |tracking| {
+        tracking.closing_passed == Some(false)
+    });
+    if pool.protocol().gaze.closing_validation {
+        gaze_caution("No closing validation, so accuracy after the last trial is unknown", |tracking| {
+            tracking.closing_passed.is_none()
+        });
+    }
+    gaze_caution(&format!("Over {MOST_LATE_PERCENT}% of gaze samples arrived late"), |tracking| {
+        tracking.late_percent > Some(MOST_LATE_PERCENT)
+    });
+    gaze_caution("The lab profile has no eye-to-photon delay, which a paper should state", |tracking| {
+        tracking.setup.distance_mm.is_some() && tracking.setup.eye_to_photon_ms.is_none()
     });
 
     if pool.shares_cohort {

@@ -10,6 +10,9 @@ mod press_rates;
 mod ratings;
 mod same_different;
 mod sessions;
+mod stopped;
+mod tracking;
+mod validations;
 mod window;
 
 use serde::Serialize;
@@ -23,6 +26,9 @@ pub(crate) use self::{
     press_rates::press_rates,
     ratings::{rating_tests, ratings},
     same_different::same_different,
+    stopped::stopped_trials,
+    tracking::{gaze_limits, tracking},
+    validations::{gaze_checks, validations},
     window::{DENSEST_PER_S, FEWEST_HITS, HIGHEST_CHANCE, window_test},
 };
 pub use self::{
@@ -33,6 +39,9 @@ pub use self::{
     ratings::{PersonRating, Rating, RatingTest},
     same_different::{Contrast, PersonContrast},
     sessions::{Ending, SessionSummary},
+    stopped::{Attempts, PersonStopped, Stopped},
+    tracking::{GazeLimits, Setup, Tracking},
+    validations::{GazeCheck, OnTargets, PersonValidation, Stage, Validation},
     window::{PersonWindow, Window, WindowResult},
 };
 

@@ -1,7 +1,7 @@
 //! How each session went.
 
 use serde::Serialize;
-use terragaze_recording::EventKind;
+use terragaze_recording::{EventKind, TrialStatus};
 
 use super::{frame_quality::dropped_percent, percent};
 use crate::load::{Samples, Session};
@@ -57,7 +57,11 @@ impl SessionSummary {
             order: header.schedule.order.join(" "),
             planned_trials: header.schedule.trials().filter(|trial| !trial.practice).count(),
             analysed_trials: session.trials.len(),
-            spoiled_trials: session.spoiled_trials,
+            spoiled_trials: session
+                .attempts
+                .iter()
+                .filter(|row| row.status != TrialStatus::Completed)
+                .count(),
             cut_short_trials: session.cut_short_trials,
             damaged_trials: session.damaged_trials,
             gaze_source: header.gaze_source.detail.clone(),

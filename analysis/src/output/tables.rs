@@ -23,7 +23,7 @@ struct InTrial<R> {
     row: R,
 }
 
-/// The counts are of flights and roams only.
+/// The optional counts are of flights and roams only.
 #[derive(Default, Serialize)]
 struct TrialLine {
     task: TaskKind,
@@ -38,6 +38,10 @@ struct TrialLine {
     chunk_changes: Option<i64>,
     frames: Option<i64>,
     triangles_per_frame: Option<f64>,
+    samples: u32,
+    lost_samples: u32,
+    gaps: u32,
+    late_samples: u32,
 }
 
 #[derive(Default, Serialize)]
@@ -82,6 +86,10 @@ pub(crate) fn tables(pools: &[Pool], groups: &[Group]) -> PolarsResult<Vec<File>
     tables.add("rating_tests", |_, group| group.rating_tests.clone())?;
     tables.add_measure("geometry", |group| &group.geometry)?;
     tables.add_measure("frame_quality", |group| &group.frame_quality)?;
+    tables.add_measure("stopped_trials", |group| &group.stopped_trials)?;
+    tables.add("tracking", |_, group| group.tracking.clone())?;
+    tables.add_measure("validations", |group| &group.validations)?;
+    tables.add("gaze_checks", |_, group| group.gaze_checks.clone())?;
     Ok(tables.files)
 }
 
@@ -153,6 +161,10 @@ fn trial_line(Trial { row, duration_s, watch, .. }: &Trial) -> TrialLine {
         chunk_changes: watch.map(|watch| watch.chunk_changes),
         frames: watch.map(|watch| watch.frames),
         triangles_per_frame: watch.map(|watch| watch.triangles as f64 / watch.frames as f64),
+        samples: row.gaze_samples,
+        lost_samples: row.gaze_lost,
+        gaps: row.gaze_gaps,
+        late_samples: row.gaze_late,
     }
 }
 

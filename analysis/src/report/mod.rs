@@ -2,6 +2,7 @@
 
 mod findings;
 mod format;
+mod gaze;
 mod pairs;
 mod plot;
 mod pops;
@@ -86,6 +87,7 @@ fn group_section(group: &Group, page_title: &str, sheet: &mut Sheet) -> Section 
             }
             @if !group.rating_tests.is_empty() { (ratings::section(group, sheet)?) }
             @if !group.geometry.summary.is_empty() { (quality::geometry(group, sheet)?) }
+            @if !group.tracking.is_empty() { (gaze::section(group, sheet)) }
             (quality::data_quality(group, sheet))
         }
     })

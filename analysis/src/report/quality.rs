@@ -62,6 +62,21 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
             ],
         ))
         (sheet.table(
+            "stopped_trials_summary",
+            "Trials by how they ended, as totals. A stopped trial is shown again unless the session ends, so its scene is seen twice. \
+             A pair of two conditions counts under both.",
+            &group.stopped_trials.summary,
+            &[("Condition", &|row| row.condition.clone())],
+            &[
+                ("Completed", &|row| row.attempts.completed.to_string()),
+                ("Gaze lost", &|row| row.attempts.gaze_lost.to_string()),
+                ("Tracker disconnected", &|row| row.attempts.disconnected.to_string()),
+                ("Focus lost", &|row| row.attempts.focus_lost.to_string()),
+                ("Interrupted", &|row| row.attempts.interrupted.to_string()),
+                ("Stopped, %", &|row| number(row.attempts.stopped_percent, 1)),
+            ],
+        ))
+        (sheet.table(
             "sessions",
             "Sessions. A spoiled trial was stopped before its end; one that was cut short has no end in the logs, as after a crash.",
             &group.sessions,

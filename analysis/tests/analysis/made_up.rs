@@ -16,6 +16,7 @@ const SAMPLE_US: i64 = 10_000;
 pub fn protocol() -> Protocol {
     let protocol = json!({
         "title": "Made <b>up</b>",
+        "pop_floor_deg": 0.05,
         "conditions": [
             { "name": COARSE, "scheme": { "distance": { "cell_deg": 1 } } },
             { "name": FULL, "scheme": { "reference": {} } },

@@ -6,6 +6,7 @@ mod files;
 mod made_up;
 mod measures;
 mod simulated;
+mod tracking;
 
 use std::{collections::HashMap, fs, path::Path};
 
