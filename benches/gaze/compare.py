@@ -1,7 +1,12 @@
-"""Times reading and classifying 1000 Hz gaze, beside pymovements: one thread each, in CPU time."""
+"""Times reading and classifying 1000 Hz gaze, beside pymovements: one thread each, in CPU time.
+
+terragaze is the whole process of `terragaze gaze classify FILE > /dev/null`: it starts, reads, classifies
+and prints a row per sample. pymovements reads and detects events in this process, and is charged neither for
+starting Python, nor for its imports, nor for any output.
+"""
 
 import argparse
-import json
+import itertools
 import os
 import resource
 import subprocess
@@ -21,6 +26,7 @@ import pymovements as pm
 
 RATE_HZ = 1000
 PX_PER_DEG = 33.7
+SCREEN_OPTIONS = ["--screen-px", "1920x1080", "--screen-mm", "597x336", "--distance-mm", "600"]
 Points = npt.NDArray[np.float64]
 
 
@@ -72,16 +78,23 @@ def write_asc(path: Path, points: Points) -> None:
     path.write_text(header + "".join(rows) + footer)
 
 
+WRITERS: dict[str, Callable[[Path, Points], None]] = {"csv": write_csv, "asc": write_asc}
+
+
 def run_terragaze(program: Path, path: Path) -> Run:
+    """The labels are counted in a run of their own, since a pipe adds to the time."""
+    command: list[str | Path] = [program, "gaze", "classify", path, *SCREEN_OPTIONS]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = json.loads(subprocess.run([program, path], check=True, stdout=subprocess.PIPE).stdout)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return Run(cpu_s, result["info"]["samples"], result["events"]["saccade"])
+    rows = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[1:]
+    runs = itertools.groupby(row.endswith(b",saccade") for row in rows)
+    return Run(cpu_s, len(rows), sum(is_saccade for is_saccade, _ in runs))
 
 
 def run_pymovements(path: Path) -> Run:
-    """Fixations by I-VT and saccades by Engbert's detector; the time to import is not counted."""
+    """Fixations by I-VT and saccades by Engbert's detector."""
     experiment = pm.Experiment(1920, 1080, 59.7, 33.6, 60.0, "upper left", RATE_HZ)
     start_s = time.process_time()
     if path.suffix == ".asc":
@@ -98,27 +111,28 @@ def run_pymovements(path: Path) -> Run:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "program", type=Path, help="the gaze_file example of terragaze-gaze, built in release"
-    )
-    parser.add_argument("--minutes", type=float, default=60.0)
+    parser.add_argument("program", type=Path, help="the terragaze binary, built in release")
+    parser.add_argument("--seconds", type=float, nargs="+", default=[10.0, 3600.0], help="of each recording")
+    parser.add_argument("--formats", nargs="+", choices=WRITERS, default=list(WRITERS))
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="pymovements")
 
-    points = make_gaze(round(arguments.minutes * 60 * RATE_HZ))
-    writers: dict[str, Callable[[Path, Points], None]] = {"csv": write_csv, "asc": write_asc}
-    print("format\tterragaze_s\tpymovements_s\tratio\tterragaze_saccades\tpymovements_saccades")
+    print("format\tseconds\tterragaze_s\tpymovements_s\tratio\tterragaze_saccades\tpymovements_saccades")
     with tempfile.TemporaryDirectory() as folder:
-        for suffix, write in writers.items():
+        for seconds, suffix in itertools.product(arguments.seconds, arguments.formats):
             path = Path(folder, f"gaze.{suffix}")
-            write(path, points)
-            ours = min(run_terragaze(arguments.program, path) for _ in range(arguments.repeats))
-            theirs = min(run_pymovements(path) for _ in range(arguments.repeats))
+            WRITERS[suffix](path, make_gaze(round(seconds * RATE_HZ)))
+            # In turns, so that other load on the computer meets both alike.
+            turns = [
+                (run_terragaze(arguments.program, path), run_pymovements(path))
+                for _ in range(arguments.repeats)
+            ]
+            ours, theirs = (min(runs) for runs in zip(*turns, strict=True))
             if ours.samples != theirs.samples or abs(ours.saccades - theirs.saccades) > 0.1 * theirs.saccades:
                 raise SystemExit(f"the two programs disagree on {path.name}: {ours} and {theirs}")
-            times = f"{ours.cpu_s:.2f}\t{theirs.cpu_s:.2f}\t{theirs.cpu_s / ours.cpu_s:.1f}"
-            print(f"{suffix}\t{times}\t{ours.saccades}\t{theirs.saccades}", flush=True)
+            times = f"{ours.cpu_s:.4f}\t{theirs.cpu_s:.4f}\t{theirs.cpu_s / ours.cpu_s:.1f}"
+            print(f"{suffix}\t{seconds:g}\t{times}\t{ours.saccades}\t{theirs.saccades}", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,10 @@ impl EyeMerger {
             [Some(left), Some(right)] => {
                 let half_px = (right - left) / 2.0;
                 let mean_px = self.half_offset_px.get_or_insert(half_px);
-                *mean_px += (half_px - *mean_px) * blend_weight(step_ms, OFFSET_MEMORY_MS);
+                // With a single gaze point nothing changes, and a sample need not wait for the one before.
+                if half_px != *mean_px {
+                    *mean_px += (half_px - *mean_px) * blend_weight(step_ms, OFFSET_MEMORY_MS);
+                }
                 Some(left + half_px)
             }
             [Some(left), None] => Some(left + self.half_offset_px.unwrap_or_default()),

@@ -88,13 +88,13 @@ struct Sums(Vec<DVec3>);
 impl Sums {
     fn new(values: impl ExactSizeIterator<Item = Vec3A>) -> Self {
         let mut sum = DVec3::ZERO;
-        let sums = values.map(|value| {
+        let mut all = large_vec(values.len() + 1);
+        all.push(sum);
+        // Moved, so that the sum stays in registers.
+        all.extend(values.map(move |value| {
             sum += value.as_dvec3();
             sum
-        });
-        let mut all = large_vec(sums.len() + 1);
-        all.push(DVec3::ZERO);
-        all.extend(sums);
+        }));
         Self(all)
     }
 

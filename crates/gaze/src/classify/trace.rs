@@ -1,6 +1,5 @@
 //! Gaze on an even time grid, cleaned enough to take speeds from.
 
-use std::iter::repeat_n;
 use std::ops::Range;
 
 use glam::{Vec2, Vec3A};
@@ -111,10 +110,11 @@ impl Trace {
     }
 
     /// Repeats each point's value for the samples that it stands for.
-    pub fn per_sample<T: Copy>(&self, by_point: &[T]) -> Vec<T> {
+    pub fn per_sample<T: Copy + PartialEq>(&self, by_point: &[T]) -> Vec<T> {
         let mut by_sample = large_vec(self.sample_counts.iter().map(|&count| usize::from(count)).sum());
-        for (&value, &count) in by_point.iter().zip(&self.sample_counts) {
-            by_sample.extend(repeat_n(value, count.into()));
+        let mut counts = self.sample_counts.iter().map(|&count| usize::from(count));
+        for run in by_point.chunk_by(T::eq) {
+            by_sample.resize(by_sample.len() + counts.by_ref().take(run.len()).sum::<usize>(), run[0]);
         }
         by_sample
     }
@@ -142,8 +142,8 @@ impl Trace {
         let stride = (points.len() / probes).max(1);
         let speeds = points.step_by(stride).map(|at| self.velocity_deg_per_s(at).length());
         // The bits of positive floats sort as they do, and faster.
-        let mut bits = Vec::with_capacity(2 * probes);
-        bits.extend(speeds.filter(|speed| !speed.is_nan()).map(f32::to_bits));
+        let mut bits: Vec<u32> = speeds.map(f32::to_bits).collect();
+        bits.retain(|&bits| !f32::from_bits(bits).is_nan());
         let middle = bits.len() / 2;
         if bits.is_empty() { 0.0 } else { f32::from_bits(*bits.select_nth_unstable(middle).1) }
     }
@@ -152,6 +152,7 @@ impl Trace {
         let interval_ms = median_interval_us(samples, 16).map_or(FINEST_PERIOD_MS, |us| us as f32 / 1000.0);
         let per_point = ((FINEST_PERIOD_MS / interval_ms).round() as u8).max(1);
         let period_ms = interval_ms * f32::from(per_point);
+        let longest_step_us = (2500.0 * period_ms) as i64;
         let capacity = samples.count() / usize::from(per_point) + 1;
         let (mut points_deg, mut sample_counts) = (large_vec(capacity), large_vec(capacity));
         let mut lost_samples = Vec::new();
@@ -168,15 +169,15 @@ impl Trace {
                 lost_samples.push(index);
             }
             count += 1;
-            let step_ms =
-                (index + 1 < samples.count()).then(|| elapsed_ms(sample.t_us, samples.at(index + 1).t_us));
-            let pause_ms = step_ms.filter(|&step_ms| step_ms > 2.5 * period_ms);
-            if count == per_point || step_ms.is_none() || pause_ms.is_some() {
+            let next_us = (index + 1 < samples.count()).then(|| samples.at(index + 1).t_us);
+            let resumes_us = next_us.filter(|next_us| next_us.saturating_sub(sample.t_us) > longest_step_us);
+            if count == per_point || next_us.is_none() || resumes_us.is_some() {
                 points_deg.push(Vec3A::new(sum_px.x, sum_px.y, tracked.into()));
                 sample_counts.push(count);
                 (sum_px, tracked, count) = (Vec2::ZERO, 0, 0);
             }
-            if let Some(pause_ms) = pause_ms {
+            if let Some(resumes_us) = resumes_us {
+                let pause_ms = elapsed_ms(sample.t_us, resumes_us);
                 let missing = (pause_ms.min(LONGEST_PAUSE_MS) / period_ms.max(1.0) - 0.5).max(1.0) as usize;
                 points_deg.resize(points_deg.len() + missing, Vec3A::NAN);
                 sample_counts.resize(points_deg.len(), 0);

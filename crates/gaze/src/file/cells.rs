@@ -6,13 +6,11 @@ use csv::ByteRecord;
 
 use super::error::is_line_end;
 use super::header::csv_reader;
-use super::number::Numbers;
+use super::number::{Numbers, Plain};
 
-#[derive(Clone, Default)]
 struct Cell {
     bytes: Range<usize>,
-    /// NaN unless the whole cell is a plain number.
-    number: f64,
+    number: Option<Plain>,
 }
 
 /// One row of a table at a time.
@@ -60,7 +58,7 @@ impl<'a> Cells<'a> {
                 if text[start] == b'"' {
                     return self.advance_quoted(numbers);
                 }
-                number = f64::NAN;
+                number = None;
                 at += text[at..].iter().take_while(|&&byte| !ends_cell(byte)).count();
             }
             self.cells.push(Cell { bytes: start..at, number });
@@ -72,7 +70,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn advance_quoted(&mut self, numbers: &Numbers) -> csv::Result<bool> {
         let quoted = self.quoted.get_or_insert_with(|| {
             let reader = csv_reader(&self.text[self.offset..], self.delimiter);
@@ -103,7 +101,7 @@ impl<'a> Cells<'a> {
     }
 
     #[inline(always)]
-    pub fn plain_number(&self, column: usize) -> Option<f64> {
-        self.cells.get(column).map(|cell| cell.number).filter(|number| !number.is_nan())
+    pub fn plain_number(&self, column: usize) -> Option<Plain> {
+        self.cells.get(column)?.number
     }
 }

@@ -6,11 +6,18 @@ use super::GazeFile;
 use crate::{Label, Samples};
 
 const WRITE_BYTES: usize = 1 << 16;
-/// 000 to 999.
-static DIGITS: [[u8; 3]; 1000] = {
-    let (mut digits, mut n) = ([[0; 3]; 1000], 0);
+/// Room for any row, with its padding.
+const ROW_BYTES: usize = 48;
+/// The digits of 000 to 999, in little-endian order.
+static DIGITS: [u32; 1000] = {
+    let (mut digits, mut n) = ([0; 1000], 0);
     while n < 1000 {
-        digits[n] = [b'0' + (n / 100) as u8, b'0' + (n / 10 % 10) as u8, b'0' + (n % 10) as u8];
+        digits[n] = u32::from_le_bytes([
+            b'0' + (n / 100) as u8,
+            b'0' + (n / 10 % 10) as u8,
+            b'0' + (n % 10) as u8,
+            0,
+        ]);
         n += 1;
     }
     digits
@@ -27,7 +34,7 @@ impl<S: Samples> GazeFile<S> {
     /// Writes the CSV table `t_ms,label`, without its last line end.
     pub fn write_labels(&self, labels: &[Label], mut out: impl Write) -> io::Result<()> {
         let ends = Label::ALL.map(|label| padded(&format!(",{label}")));
-        let (mut block, mut used) = (vec![0; WRITE_BYTES + 64], 0);
+        let (mut block, mut used) = (vec![0; WRITE_BYTES + ROW_BYTES], 0);
         let mut seconds = (0, padded("\n"));
         out.write_all(b"t_ms,label")?;
         for (index, &label) in labels.iter().enumerate() {
@@ -35,19 +42,16 @@ impl<S: Samples> GazeFile<S> {
             if t_us / 1_000_000 != seconds.0 {
                 seconds = (t_us / 1_000_000, padded(&format!("\n{}", t_us / 1_000_000)));
             }
-            let mut put = |(bytes, length): ([u8; 16], usize)| {
-                block[used..used + 16].copy_from_slice(&bytes);
-                used += length;
-            };
-            let rest_us = (t_us % 1_000_000) as usize;
-            put(seconds.1);
-            if seconds.0 == 0 {
-                put(padded(&format!("{}.{:03}", rest_us / 1000, rest_us % 1000)));
-            } else {
-                let ([a, b, c], [d, e, f]) = (DIGITS[rest_us / 1000], DIGITS[rest_us % 1000]);
-                put(([a, b, c, b'.', d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0], 7));
-            }
-            put(ends[label as usize]);
+            let (ms, us) = ((t_us % 1_000_000) as usize / 1000, (t_us % 1000) as usize);
+            let digits = u64::from(DIGITS[ms]) | u64::from(b'.') << 24 | u64::from(DIGITS[us]) << 32;
+            let leading_zeros = if seconds.0 == 0 { usize::from(ms < 10) + usize::from(ms < 100) } else { 0 };
+            let (row, (start, start_length), (end, end_length)) =
+                (&mut block[used..used + ROW_BYTES], seconds.1, ends[label as usize]);
+            let time_length = start_length + 7 - leading_zeros;
+            row[..16].copy_from_slice(&start);
+            row[start_length..][..8].copy_from_slice(&(digits >> (8 * leading_zeros)).to_le_bytes());
+            row[time_length..][..16].copy_from_slice(&end);
+            used += time_length + end_length;
             if used >= WRITE_BYTES {
                 out.write_all(&block[..std::mem::take(&mut used)])?;
             }

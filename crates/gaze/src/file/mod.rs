@@ -13,15 +13,12 @@ mod number;
 mod report;
 mod summary;
 mod table;
+mod text;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::UVec2;
 
-use crate::memory::large_vec;
 use crate::timing::median_interval_us;
 use crate::{Display, Sample, Samples};
 pub use columns::SampleColumns;
@@ -32,6 +29,7 @@ use error::{Fault, is_line_end};
 pub use geometry::Geometry;
 use header::Header;
 pub use report::{GazeInfo, TargetQuality};
+use text::read_text;
 
 const UNKNOWN_FORMAT: &str = "it is neither an EyeLink .asc file nor a Tobii, Gazepoint or plain gaze table; \
                               a plain table needs a header such as t_ms,x_px,y_px";
@@ -122,20 +120,6 @@ impl<S: Samples> GazeFile<S> {
         let measured_hz = || Some(1e6 / median_interval_us(&self.samples, span)?);
         self.declared_rate_hz.or_else(measured_hz).unwrap_or(0.0)
     }
-}
-
-fn read_text(path: &Path) -> Result<Vec<u8>, GazeFileError> {
-    let read = || {
-        let file = File::open(path)?;
-        let mut text = large_vec(file.metadata()?.len() as usize + 1);
-        DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(file)
-            .read_to_end(&mut text)?;
-        Ok(text)
-    };
-    read().map_err(|cause: std::io::Error| GazeFileError::new(path, cause))
 }
 
 fn parse(text: &[u8]) -> Result<Option<Contents>, Fault> {

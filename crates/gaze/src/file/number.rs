@@ -4,6 +4,26 @@ const MISSING: [&str; 9] = ["", ".", "-", "nan", "-nan", "na", "n/a", "#n/a", "n
 const POWERS_OF_TEN: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
+/// The usual number: up to 15 digits, and the mark that the file has used so far.
+#[derive(Clone, Copy)]
+pub(super) struct Plain {
+    digits: i64,
+    decimals: u8,
+}
+
+impl Plain {
+    #[inline(always)]
+    pub fn integer(self) -> Option<i64> {
+        (self.decimals == 0).then_some(self.digits)
+    }
+
+    /// Correctly rounded, since both sides of the division are exact.
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        self.digits as f64 / POWERS_OF_TEN[usize::from(self.decimals)]
+    }
+}
+
 /// Reads the numbers of one file. Its decimal mark is a point or a comma, but never both: one of the
 /// two would then group thousands, and 1,234 would be ambiguous.
 #[derive(Default)]
@@ -16,8 +36,8 @@ impl Numbers {
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<Option<f64>, String> {
         match self.plain(cell) {
-            value if value.is_nan() => self.parse_any(cell.trim_ascii()),
-            value => Ok(Some(value)),
+            Some(plain) => Ok(Some(plain.value())),
+            None => self.parse_any(cell.trim_ascii()),
         }
     }
 
@@ -25,35 +45,33 @@ impl Numbers {
         MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
     }
 
-    /// NaN unless all of the cell is a plain number.
+    /// `None` unless all of the cell is a plain number.
     #[inline]
-    pub fn plain(&self, cell: &[u8]) -> f64 {
-        let (value, end) = self.plain_at(cell, 0);
-        if end == cell.len() { value } else { f64::NAN }
+    pub fn plain(&self, cell: &[u8]) -> Option<Plain> {
+        let (plain, end) = self.plain_at(cell, 0);
+        plain.filter(|_| end == cell.len())
     }
 
-    /// The usual case, fast and exact: up to 15 digits, and the mark that the file has used so far.
-    /// Gives the number that starts at `start`, or NaN, and where it ends.
+    /// The plain number that starts at `start`, if one does, and where it ends.
     #[inline(always)]
-    pub fn plain_at(&self, text: &[u8], start: usize) -> (f64, usize) {
-        let negative = text.get(start) == Some(&b'-');
-        let mut mantissa = 0i64;
-        let mut digits_from = |mut at: usize| {
-            while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-                mantissa = mantissa.wrapping_mul(10).wrapping_add(digit.into());
-                at += 1;
-            }
-            at
-        };
-        let first = start + usize::from(negative);
-        let mark = digits_from(first);
-        let has_mark = self.decimal_mark.is_some_and(|byte| text.get(mark) == Some(&byte));
-        let end = if has_mark { digits_from(mark + 1) } else { mark };
-        if mark == first || end - first >= POWERS_OF_TEN.len() {
-            return (f64::NAN, end);
+    pub fn plain_at(&self, text: &[u8], start: usize) -> (Option<Plain>, usize) {
+        // A branch, so that reading the digits need not wait for the sign.
+        if text.get(start) == Some(&b'-') {
+            let (plain, end) = self.unsigned_at(text, start + 1);
+            return (plain.map(|plain| Plain { digits: plain.digits.wrapping_neg(), ..plain }), end);
         }
-        let size = if has_mark { mantissa as f64 / POWERS_OF_TEN[end - mark - 1] } else { mantissa as f64 };
-        (if negative { -size } else { size }, end)
+        self.unsigned_at(text, start)
+    }
+
+    #[inline(always)]
+    fn unsigned_at(&self, text: &[u8], start: usize) -> (Option<Plain>, usize) {
+        let (mut digits, mark) = digits_at(text, start, 0);
+        let (mut end, mut decimals) = (mark, 0);
+        if self.decimal_mark.is_some_and(|byte| text.get(mark) == Some(&byte)) {
+            (digits, end) = digits_at(text, mark + 1, digits);
+            decimals = (end - mark - 1) as u8;
+        }
+        ((mark > start && end - start < POWERS_OF_TEN.len()).then_some(Plain { digits, decimals }), end)
     }
 
     fn parse_any(&mut self, cell: &[u8]) -> Result<Option<f64>, String> {
@@ -80,4 +98,14 @@ impl Numbers {
         }
         Ok(Some(value))
     }
+}
+
+/// Appends the digits from `at` on to `value`, and says where they end.
+#[inline(always)]
+fn digits_at(text: &[u8], mut at: usize, mut value: i64) -> (i64, usize) {
+    while let Some(digit @ 0..10) = text.get(at).map(|&byte| u64::from(byte).wrapping_sub(b'0'.into())) {
+        value = value.wrapping_mul(10).wrapping_add(digit as i64);
+        at += 1;
+    }
+    (value, at)
 }

@@ -27,6 +27,7 @@ impl SummaryWatch {
         }
     }
 
+    #[cold]
     fn see_text(&mut self, cell: &[u8], offset: usize) {
         let word = cell.strip_suffix(b":").unwrap_or(cell);
         let is_number = cell.first().is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte));

@@ -6,7 +6,7 @@ use super::cells::Cells;
 use super::contents::{Contents, Eyes, Format, Target, point, stamp_us};
 use super::error::Fault;
 use super::header::{GazeColumns, Header};
-use super::number::Numbers;
+use super::number::{Numbers, Plain};
 use super::summary::SummaryWatch;
 use crate::Samples;
 
@@ -18,11 +18,15 @@ const INTERVALS_US: std::ops::Range<f64> = 120.0..120_000.0;
 
 pub(super) fn read(text: &[u8], header: &Header) -> Result<Contents, Fault> {
     let unit_us = header.time_unit_us.map_or_else(|| infer_time_unit_us(text, header), Ok)?;
+    let whole_unit_us = unit_us as i64;
     let mut contents = Contents::new(header.dialect.format, header.eyes, text);
     contents.in_fractions = header.dialect.in_fractions;
     let has_lengths = header.eye_columns.iter().any(|eye| eye.pupil_mm.or(eye.distance_mm).is_some());
     for_each_row(text, header, usize::MAX, |row| {
-        let stamp_us = stamp_us(row.required(header.time)?, unit_us);
+        let stamp_us = match row.cells.plain_number(header.time).and_then(Plain::integer) {
+            Some(time) => time.saturating_mul(whole_unit_us),
+            None => stamp_us(row.required(header.time)?, unit_us),
+        };
         if contents.format == Format::Gazepoint
             && contents.samples.last_stamp_us().is_some_and(|last_us| (0..last_us / 2).contains(&stamp_us))
         {
@@ -162,7 +166,7 @@ impl Row<'_> {
     fn number(&mut self, column: usize) -> Result<Option<f64>, String> {
         match self.cells.plain_number(column) {
             None => self.other_number(column),
-            plain => Ok(plain),
+            Some(plain) => Ok(Some(plain.value())),
         }
     }
 
