@@ -57,14 +57,21 @@ fn sessions_follow_the_plan_and_a_replacement_inherits_the_vacated_order() {
 }
 
 #[test]
-fn the_worlds_hash_does_not_depend_on_the_threads() {
+fn the_worlds_hash_does_not_depend_on_the_threads_or_the_back_end() {
     let study = Study::quick();
-    let [one, two] = [1, 2].map(|threads| study.json(&format!("bake study --force --threads {threads}")));
+    let [one, two] =
+        [1, 2].map(|threads| study.json(&format!("bake study --force --backend cpu --threads {threads}")));
     assert_eq!(
         (&one["hash"], &one["triangles"], &two["baked"]),
         (&two["hash"], &two["triangles"], &json!(true))
     );
-    assert_eq!(study.json("bake study")["baked"], false);
+    let gpu = study.json("bake study --force --backend gpu");
+    assert_eq!((&gpu["hash"], &gpu["backend"]), (&one["hash"], &json!("gpu")));
+    let found = study.json("bake study --export part.obj --level 1 --region 64,64,0,0");
+    let faces = study.text("part.obj").lines().filter(|line| line.starts_with("f ")).count();
+    assert!(
+        found["baked"] == false && found["export"]["triangles"] == faces && (1000..10_000).contains(&faces)
+    );
     study.edit(|protocol| protocol["world"]["seed"] = json!(2));
     assert_ne!(study.json("bake study")["hash"], one["hash"]);
 }

@@ -62,6 +62,29 @@ fn the_mouse_is_gaze_in_the_same_frame_and_keys_steer() {
 }
 
 #[test]
+fn a_hidden_window_or_a_frozen_frame_repeats_the_trial_and_a_false_start_frees_its_id() {
+    let study = Study::small(json!([{ "each_condition": [{ "flight": { "duration_s": 600 } }] }]));
+    let screen = Screen::start();
+    let mut session = screen.run(&mut study.command("run study --participant P01 --gaze simulated"));
+    let showing = |trial: &str| study.log("P01", "frames").iter().any(|row| row["trial"] == trial);
+    session.wait_until("the first trial", || showing("1"));
+    screen.freeze(std::time::Duration::from_secs(4));
+    session.wait_until("its repeat", || showing("2"));
+    let window = screen.xdotool("search --name terragaze");
+    screen.xdotool(&format!("windowunmap --sync {window} windowmap --sync {window}"));
+    session.wait_until("its second repeat", || {
+        screen.answer_anything();
+        showing("3")
+    });
+    assert!(!session.finish(|| drop(screen.xdotool("key Escape y"))).success());
+    assert_eq!(column(&study.log("P01", "trials"), "status"), ["stalled", "focus_lost", "interrupted"]);
+    study.json("replay study/sessions/P01 --verify");
+
+    study.assert_refused("run study --participant P01 --gaze mouse", "no display");
+    assert!(study.path("study/false-starts/P01-1/gaze.csv").exists());
+}
+
+#[test]
 fn after_a_kill_in_mid_trial_every_answer_is_on_disk_and_the_study_analyses() {
     let study = Study::small(json!([
         { "each_condition": [{ "flight": { "duration_s": 1 } }, rating()] },

@@ -1,9 +1,11 @@
 //! End-to-end tests of the `terragaze` binary.
 
 mod commands;
+mod design_tools;
 mod doctor;
 mod gaze_files;
 mod live;
+mod pictures;
 mod replay;
 mod support;
 mod trackers;

@@ -39,13 +39,22 @@ fn verify_names_the_log_that_was_altered() {
 #[test]
 fn logs_torn_in_mid_row_still_verify_and_analyse() {
     let study = simulated();
-    for (log, share) in [("gaze", 0.5), ("inputs", 0.52), ("frames", 0.4), ("trials", 0.4), ("events", 0.7)] {
+    for (log, share) in [("gaze", 0.5), ("inputs", 0.52), ("frames", 0.4), ("trials", 0.25), ("events", 0.7)]
+    {
         let file = format!("{SESSION}/{log}.csv");
         let text = study.text(&file);
         fs::write(study.path(&file), &text[..(text.len() as f64 * share) as usize]).unwrap();
     }
     study.json(&format!("replay {SESSION} --verify"));
     study.json("analyze study");
+
+    // No crash loses what came before a completed trial.
+    fs::write(
+        study.path(&format!("{SESSION}/responses.csv")),
+        "trial,t_us,response,rating,response_time_us\n",
+    )
+    .unwrap();
+    study.assert_refused(&format!("replay {SESSION} --verify"), "responses.csv differs at line 2");
 }
 
 #[test]

@@ -132,8 +132,13 @@ fn a_session_through_tobii_2_in_a_window_saves_its_calibration() {
 }
 
 #[test]
-fn a_session_through_gazepoint() {
-    session_with_a_disconnection(Family::Gazepoint, 150, "");
+fn a_session_through_gazepoint_locks_the_protocol() {
+    let study = session_with_a_disconnection(Family::Gazepoint, 150, "");
+    study.edit(|protocol| protocol["view"]["hysteresis"] = json!(0.1));
+    study.assert_refused("run study --participant P02 --gaze tobii", "since P01 took part (view.hysteresis)");
+    study.assert_refused("run study --participant P02 --gaze tobii --pilot", "no display");
+    study.assert_refused("tune study --budget 20000", "P01 has taken part");
+    assert!(study.json("check study")["warnings"].to_string().contains("view.hysteresis"));
 }
 
 #[test]
@@ -159,6 +164,7 @@ fn a_session_through_lsl_sends_markers() {
 fn a_stalled_renderer_loses_no_sample_at_1200_hz() {
     let seconds: f64 = std::env::var("TERRAGAZE_SOAK_S").map_or(12.0, |seconds| seconds.parse().unwrap());
     let study = tracked_study(json!([{ "each_condition": [{ "flight": { "duration_s": seconds / 2.0 } }] }]));
+    study.edit(|protocol| protocol["longest_frame_s"] = json!(60));
     let (screen, double) = (Screen::start(), Double::start(Family::Tobii2, 1200));
     let mut session = start(&study, &screen, &double, "run study --participant P01");
     watching(&screen, &double, || {
@@ -202,6 +208,14 @@ fn a_session_is_refused_without_its_tracker_or_with_the_wrong_screen() {
     assert!(refusal(Vec::new()).contains("TERRAGAZE_TOBII_SDK"));
     fs::write(study.path("study/lab.json"), r#"{"screen_mm": [597, 336], "distance_mm": 650}"#).unwrap();
     assert!(refusal(double.environment()).contains("528 x 297 mm"));
+    fs::write(study.path("study/lab.json"), r#"{"screen_mm": [336, 597], "distance_mm": 650}"#).unwrap();
+    let gazepoint = Double::start(Family::Gazepoint, 60);
+    let output =
+        screen.output(study.command("run study --participant P01 --gaze").arg(gazepoint.gaze_argument()));
+    assert!(
+        String::from_utf8(output.stderr).unwrap().contains("not the shape")
+            && !study.path("study/sessions/P01").exists()
+    );
     fs::remove_file(study.path("study/lab.json")).unwrap();
     assert!(refusal(double.environment()).contains("needs a lab profile"));
 }

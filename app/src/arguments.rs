@@ -4,7 +4,7 @@ use std::{path::Path, str::FromStr};
 
 use anyhow::ensure;
 use glam::UVec2;
-use terragaze_protocols::{PROTOCOL_FILE, Protocol};
+use terragaze_protocols::{PROTOCOL_FILE, Protocol, READY_STUDIES};
 use terragaze_stage::WindowOptions;
 
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -34,6 +34,10 @@ fn parse_window_size(text: &str) -> Result<UVec2, String> {
     let size_px = parse_size::<u32>(text)?;
     let possible = size_px.iter().all(|side| (64..=8192).contains(side));
     possible.then_some(size_px.into()).ok_or_else(|| "each side must be from 64 to 8192 pixels".into())
+}
+
+pub fn protocol_or_default(study: Option<&Path>) -> anyhow::Result<Protocol> {
+    study.map_or_else(|| Ok(serde_json::from_str(READY_STUDIES[0].1)?), load_protocol)
 }
 
 pub fn load_protocol(study: &Path) -> anyhow::Result<Protocol> {

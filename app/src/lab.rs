@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use terragaze_gaze::Display;
 use terragaze_protocols::LabProfile;
 use terragaze_trackers::SourceInfo;
 
@@ -19,6 +20,15 @@ pub fn find(chosen: Option<PathBuf>, study: Option<&Path>) -> anyhow::Result<Opt
     let Some(path) = chosen.or_else(|| usual.find(|path| path.exists())) else { return Ok(None) };
     let profile = LabProfile::load(&path)?;
     Ok(Some((path, profile)))
+}
+
+/// The lab's field of view, for work with no window.
+pub fn display(lab: Option<&LabProfile>) -> Display {
+    lab.map_or(Display::NOMINAL, |lab| Display {
+        size_mm: lab.screen_mm,
+        distance_mm: lab.distance_mm,
+        ..Display::NOMINAL
+    })
 }
 
 pub fn how_to_make_one() -> String {

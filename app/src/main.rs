@@ -10,7 +10,7 @@ mod worlds;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{analyze, bake, check, demo, doctor, gaze, new, plan, replay, run, simulate};
+use commands::{analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, tune};
 use output::Outcome;
 
 /// Eye-tracking studies of level of detail.
@@ -36,6 +36,10 @@ enum Command {
     Plan(plan::Args),
     /// Generate a study's world
     Bake(bake::Args),
+    /// Fly around, switch schemes and record camera paths
+    Explore(explore::Args),
+    /// Fit the schemes' constants to one budget, and the view to this computer
+    Tune(tune::Args),
     /// Check this computer, its display and its tracker
     Doctor(doctor::Args),
     /// Run a session
@@ -59,6 +63,8 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
         Command::Check(args) => check::execute(args),
         Command::Plan(args) => plan::execute(args),
         Command::Bake(args) => bake::execute(args),
+        Command::Explore(args) => explore::execute(args),
+        Command::Tune(args) => tune::execute(args),
         Command::Doctor(args) => doctor::execute(args),
         Command::Run(args) => run::execute(args),
         Command::Simulate(args) => simulate::execute(args),

@@ -42,6 +42,7 @@ impl Outcome {
 /// A bar on a terminal, and a line for each quarter in a log.
 pub struct Progress {
     bar: ProgressBar,
+    steps: AtomicU64,
     quarters_logged: AtomicU64,
 }
 
@@ -53,7 +54,12 @@ impl Progress {
             .with_style(style)
             .with_message(job)
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, quarters_logged: AtomicU64::new(0) }
+        Self { bar, steps: AtomicU64::new(0), quarters_logged: AtomicU64::new(0) }
+    }
+
+    /// Counts one more of this many as done.
+    pub fn step(&self, total: usize) {
+        self.set(self.steps.fetch_add(1, Ordering::Relaxed) + 1, total as u64);
     }
 
     pub fn set(&self, done: u64, total: u64) {

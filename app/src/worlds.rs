@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Context;
+use terragaze_compute::{Backend, open_or_bake};
 use terragaze_protocols::Protocol;
 use terragaze_session::Scenery;
 use terragaze_terrain::{World, WorldSpec};
@@ -16,12 +17,12 @@ pub fn cache_folder() -> anyhow::Result<PathBuf> {
         .context("there is no cache folder; set TERRAGAZE_CACHE to one")
 }
 
-/// Also says whether it had to be baked.
-pub fn open(spec: &WorldSpec, force: bool) -> anyhow::Result<(World, bool)> {
+/// Also says what baked it, unless it was found.
+pub fn open(spec: &WorldSpec, force: bool, backend: Backend) -> anyhow::Result<(World, Option<Backend>)> {
     let progress = Progress::new("Baking the world");
-    Ok(World::open_or_bake(spec, &cache_folder()?, force, &|done, total| progress.set(done, total))?)
+    Ok(open_or_bake(spec, &cache_folder()?, force, backend, &|done, total| progress.set(done, total))?)
 }
 
 pub fn scenery(protocol: &Protocol) -> anyhow::Result<Arc<Scenery>> {
-    Ok(Arc::new(Scenery::new(protocol, open(&protocol.world, false)?.0)))
+    Ok(Arc::new(Scenery::new(protocol, open(&protocol.world, false, Backend::Auto)?.0)))
 }

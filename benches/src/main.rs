@@ -40,7 +40,7 @@ fn main() -> anyhow::Result<()> {
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     for condition in &protocol.conditions {
-        let cut = cut::measure(&protocol, &scenery, &condition.scheme, FileSource::open(&gaze)?);
+        let cut = cut::measure(&protocol, &scenery, condition, FileSource::open(&gaze)?);
         println!(
             "| {} | {:.0} µs | {:.0} µs | {} | p99 under 300 µs and none, {} | {:.0}k | {:.0} | {:.0} | {:.0}% |",
             condition.name,

@@ -7,7 +7,6 @@ use std::{
 };
 
 use serde::Serialize;
-use terragaze_lod::Scheme;
 use terragaze_scene::Route;
 
 use crate::{Key, Protocol, Scale, Step};
@@ -92,6 +91,7 @@ impl Protocol {
         if let Err(error) = self.world.validate() {
             problems.add(format!("world.{}", error.field), error.message);
         }
+        self.look.check(&mut problems);
         self.gaze.check(&mut problems);
         problems.within("view.distance_m", self.view.distance_m, 50.0..=20_000.0);
         problems.within("view.guard_radius_m", self.view.guard_radius_m, 2.0..=100.0);
@@ -100,6 +100,8 @@ impl Protocol {
         problems.within("roam.turn_deg_per_s", self.roam.turn_deg_per_s, 1.0..=360.0);
         problems.within("roam.mouse_deg_per_count", self.roam.mouse_deg_per_count, 0.0..=2.0);
         problems.within("blank_s", self.blank_s, 0.1..=10.0);
+        problems.within("longest_frame_s", self.longest_frame_s, 0.02..=3600.0);
+        problems.within("most_repeats", self.most_repeats, 0..=100);
         problems.within("pop_floor_deg", self.pop_floor_deg, 0.0..=10.0);
         let [opens_s, closes_s] = self.response_window_s;
         problems.within("response_window_s[0]", opens_s, 0.0..=5.0);
@@ -109,6 +111,10 @@ impl Protocol {
         self.check_keys(&mut problems);
 
         let mut steps = StepCheck { protocol: self, problems, scales: HashMap::new() };
+        let texts = serde_json::to_value(&self.texts).expect("texts are plain data");
+        for (name, text) in texts.as_object().into_iter().flatten() {
+            steps.check_text(format!("texts.{name}"), text.as_str().unwrap_or_default());
+        }
         let trials = steps.check("steps", &self.steps, None);
         if trials == 0 || trials > MOST_TRIALS {
             steps
@@ -124,24 +130,7 @@ impl Protocol {
         }
         problems.distinct_names("conditions", self.conditions.iter().map(|condition| &condition.name));
         for (index, condition) in self.conditions.iter().enumerate() {
-            let cell = |value| ("cell_deg", value, 0.001..=20.0);
-            let fovea = |value| ("fovea_deg", value, 0.0..=60.0);
-            let doubling = |value| ("doubling_deg", value, 0.1..=180.0);
-            let (kind, constants) = match condition.scheme {
-                Scheme::Distance { cell_deg } => ("distance", vec![cell(cell_deg)]),
-                Scheme::Gaze { fovea_deg, doubling_deg } => {
-                    ("gaze", vec![fovea(fovea_deg), doubling(doubling_deg)])
-                }
-                Scheme::Hybrid { cell_deg, fovea_deg, doubling_deg } => {
-                    ("hybrid", vec![cell(cell_deg), fovea(fovea_deg), doubling(doubling_deg)])
-                }
-                Scheme::Reference { cell_arcmin } => {
-                    ("reference", vec![("cell_arcmin", cell_arcmin, 0.0..=10.0)])
-                }
-            };
-            for (name, value, range) in constants {
-                problems.within(format!("conditions[{index}].scheme.{kind}.{name}"), value, range);
-            }
+            condition.check(&format!("conditions[{index}]"), problems);
         }
     }
 
@@ -206,7 +195,7 @@ impl Protocol {
 struct StepCheck<'a> {
     protocol: &'a Protocol,
     problems: Problems,
-    scales: HashMap<&'a str, u8>,
+    scales: HashMap<&'a str, &'a Scale>,
 }
 
 impl<'a> StepCheck<'a> {
@@ -233,7 +222,10 @@ impl<'a> StepCheck<'a> {
             _ => {}
         }
         match step {
-            Step::Message(_) => 0,
+            Step::Message(text) => {
+                self.check_text(format!("{place}.message"), text);
+                0
+            }
             Step::Break { at_least_s } => {
                 self.problems.within(format!("{place}.break.at_least_s"), *at_least_s, 0.0..=3600.0);
                 0
@@ -269,12 +261,20 @@ impl<'a> StepCheck<'a> {
     fn check_scale(&mut self, place: &str, scale: &'a Scale) {
         self.problems.name(format!("{place}.name"), &scale.name);
         self.problems.within(format!("{place}.points"), scale.points, 2..=9);
-        if let Some(points) =
-            self.scales.insert(&scale.name, scale.points).filter(|&points| points != scale.points)
-        {
+        self.check_text(format!("{place}.question"), &scale.question);
+        if self.scales.insert(&scale.name, scale).is_some_and(|other| other != scale) {
+            let message = "is another scale elsewhere, and the two would be averaged; make them the same, or rename one";
+            self.problems.add(format!("{place}.name"), format!("\"{}\" {message}", scale.name));
+        }
+    }
+
+    fn check_text(&mut self, place: String, text: &str) {
+        let filled = self.protocol.fill_keys(text);
+        let mut braced = filled.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        if let Some(word) = braced.find(|word| is_plain_name(word)) {
             self.problems.add(
-                format!("{place}.points"),
-                format!("\"{}\" has {points} points elsewhere; use that, or another name", scale.name),
+                place,
+                format!("{{{word}}} stands for no key; use {{pop}}, {{same}}, {{different}} or {{next}}"),
             );
         }
     }

@@ -35,6 +35,8 @@ pub struct GazeSettings {
     pub closing_validation: bool,
     /// A trial is stopped and shown again if no eye is tracked for this long.
     pub longest_loss_s: f64,
+    /// So is one in which more than this share of the tracker's samples is lost or missing.
+    pub max_trial_loss_percent: f64,
     /// A sample that takes longer than this to arrive is counted as late.
     pub late_ms: f64,
 }
@@ -55,6 +57,7 @@ impl Default for GazeSettings {
             drift_check_every: 8,
             closing_validation: true,
             longest_loss_s: 1.0,
+            max_trial_loss_percent: 30.0,
             late_ms: 30.0,
         }
     }
@@ -81,6 +84,7 @@ impl GazeSettings {
         problems.within("gaze.max_loss_percent", self.max_loss_percent, 0.0..=99.0);
         problems.within("gaze.drift_check_every", self.drift_check_every, 1..=10_000);
         problems.within("gaze.longest_loss_s", self.longest_loss_s, 0.3..=60.0);
+        problems.within("gaze.max_trial_loss_percent", self.max_trial_loss_percent, 1.0..=100.0);
         problems.within("gaze.late_ms", self.late_ms, 1.0..=1000.0);
     }
 }

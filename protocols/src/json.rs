@@ -23,11 +23,11 @@ pub enum FileError {
 
 pub(crate) fn read_checked<T: DeserializeOwned>(
     path: &Path,
-    problems: impl Fn(&T) -> Vec<Problem>,
+    problems: impl Fn(&mut T) -> Vec<Problem>,
 ) -> Result<T, FileError> {
     let text = read_text(path).map_err(|cause| FileError::Unreadable { path: path.into(), cause })?;
     let problems = match parse(&text) {
-        Ok(value) => match problems(&value) {
+        Ok(mut value) => match problems(&mut value) {
             problems if problems.is_empty() => return Ok(value),
             problems => problems,
         },
@@ -77,5 +77,11 @@ fn explain(path: &str, error: &serde_json::Error) -> Problem {
     {
         message = message.replace(&format!("expected {jargon}"), &format!("expected {plain}"));
     }
-    Problem { place: if path == "." { position } else { format!("{path} ({position})") }, message }
+    if message == "expected value" {
+        message += "; JSON has no comments, and a step or a scheme has exactly one key";
+    } else if message.contains("unit variant, expected") {
+        message = "this needs its settings, in the form {\"name\": {\"setting\": value}}".into();
+    }
+    let path = path.trim_end_matches(['?', '.']);
+    Problem { place: if path.is_empty() { position } else { format!("{path} ({position})") }, message }
 }

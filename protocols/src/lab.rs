@@ -28,7 +28,7 @@ impl LabProfile {
     pub const FILE: &str = "lab.json";
 
     pub fn load(path: &Path) -> Result<Self, FileError> {
-        json::read_checked(path, Self::problems)
+        json::read_checked(path, |lab: &mut Self| lab.problems())
     }
 
     pub fn problems(&self) -> Vec<Problem> {

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use terragaze_lod::{Scheme, ViewSettings};
+use terragaze_lod::ViewSettings;
 use terragaze_scene::{PathSpec, RoamSettings};
 use terragaze_terrain::WorldSpec;
 
-use crate::{FileError, GazeSettings, Key, Step, Texts, json};
+use crate::{Condition, FileError, GazeSettings, Key, Look, Step, Texts, check::Problems, json};
 
 pub const PROTOCOL_FILE: &str = "protocol.json";
 pub const SCHEMA_FILE: &str = "protocol.schema.json";
@@ -31,6 +31,8 @@ pub struct Protocol {
     #[serde(default)]
     pub view: ViewSettings,
     #[serde(default)]
+    pub look: Look,
+    #[serde(default)]
     pub gaze: GazeSettings,
     pub conditions: Vec<Condition>,
     pub paths: Vec<PathSpec>,
@@ -43,6 +45,12 @@ pub struct Protocol {
     /// A fixation cross shows for this long before every clip.
     #[serde(default = "default_blank_s")]
     pub blank_s: f64,
+    /// A trial in which one frame lasts longer than this is stopped and shown again.
+    #[serde(default = "default_longest_frame_s")]
+    pub longest_frame_s: f64,
+    /// A trial that a long frame or lost gaze has spoiled is shown again at most this often.
+    #[serde(default = "default_most_repeats")]
+    pub most_repeats: u32,
     /// A key press counts towards a pop if it follows within this span, in seconds.
     #[serde(default = "default_response_window_s")]
     pub response_window_s: [f64; 2],
@@ -57,20 +65,20 @@ fn default_blank_s() -> f64 {
     0.75
 }
 
+fn default_longest_frame_s() -> f64 {
+    0.25
+}
+
+fn default_most_repeats() -> u32 {
+    2
+}
+
 fn default_response_window_s() -> [f64; 2] {
     [0.2, 1.0]
 }
 
 fn default_pop_floor_deg() -> f64 {
     0.015
-}
-
-/// A scheme with its constants, under a name that participants never see.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Condition {
-    pub name: String,
-    pub scheme: Scheme,
 }
 
 /// The response keys.
@@ -94,7 +102,17 @@ impl Default for Keys {
 impl Protocol {
     /// Reads and checks the protocol of a study folder.
     pub fn load(study: &Path) -> Result<Self, FileError> {
-        json::read_checked(&study.join(PROTOCOL_FILE), Self::problems)
+        json::read_checked(&study.join(PROTOCOL_FILE), |protocol: &mut Self| {
+            let mut problems = Problems(protocol.problems());
+            protocol.look.hash_textures(study, &mut problems);
+            problems.0
+        })
+    }
+
+    /// The file as it is, without its defaults filled in.
+    pub fn load_as_written(study: &Path) -> Result<serde_json::Value, FileError> {
+        Self::load(study)?;
+        json::read_checked(&study.join(PROTOCOL_FILE), |_| Vec::new())
     }
 
     /// Of the design with its defaults filled in, so that layout and key order do not count.

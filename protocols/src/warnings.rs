@@ -1,8 +1,6 @@
 //! Finds design flaws in a protocol that can be run.
 
-use terragaze_lod::Scheme;
-
-use crate::{Problem, Protocol, Task, check::Problems};
+use crate::{Condition, Degradation, Problem, Protocol, Task, check::Problems};
 
 const LONGEST_SESSION_MIN: f64 = 60.0;
 const FEWEST_PAIRS_PER_CONTRAST: usize = 20;
@@ -21,17 +19,46 @@ impl Protocol {
         if !schedule.trials().any(|trial| trial.practice) {
             warnings.add("steps", "there is no practice, so learning falls on the first condition");
         }
+        if schedule.trials().all(|trial| trial.practice) {
+            warnings.add("steps", "there is only practice, so nothing will be analysed");
+        }
+        let mut seen = None;
+        for trial in schedule.trials() {
+            match &trial.task {
+                Task::Rating(scale) if seen != Some(&trial.condition) => {
+                    warnings.add(
+                        "steps",
+                        format!(
+                            "`{}` is rated without a flight or roam in its condition before it",
+                            scale.name
+                        ),
+                    );
+                    break;
+                }
+                Task::Flight(_) | Task::Roam(_) => seen = Some(&trial.condition),
+                _ => {}
+            }
+        }
         if self.paths.len() == 1 {
             warnings.add("paths", "with one path, a result may hold for that scenery alone");
         }
         if self.view.hysteresis == 0.0 {
             warnings.add("view.hysteresis", "without hysteresis, tracker noise shows as popping");
         }
-        if !self.conditions.iter().any(|condition| matches!(condition.scheme, Scheme::Reference { .. })) {
+        if !self.conditions.iter().any(Condition::is_reference) {
             warnings.add("conditions", "without a reference, presses cannot be set against false alarms");
         }
         for (index, condition) in self.conditions.iter().enumerate() {
-            if let Some(twin) = self.conditions[..index].iter().find(|other| other.scheme == condition.scheme)
+            let uses_gaze = condition.scheme.uses_gaze()
+                || condition.blur.is_some()
+                || condition.only_in_saccades.is_some();
+            if !uses_gaze && condition.degrade_gaze != Degradation::default() {
+                warnings
+                    .add(format!("conditions[{index}].degrade_gaze"), "nothing in this condition uses gaze");
+            }
+            if let Some(twin) = self.conditions[..index]
+                .iter()
+                .find(|other| **other == Condition { name: other.name.clone(), ..condition.clone() })
             {
                 warnings
                     .add(format!("conditions[{index}]"), format!("it draws exactly as `{}` does", twin.name));

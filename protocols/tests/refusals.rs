@@ -40,6 +40,20 @@ fn mistakes_are_refused_with_their_place_and_a_suggestion() {
         ("\"blank_s\": 0.5", "\"keys\": { \"pop\": \"w\" }", "keys.pop", "steers"),
         ("\"blank_s\": 0.5", "\"blank_s\": 0.5, \"blank_s\": 1", "line", "duplicate field `blank_s`"),
         ("\"repeats\": 1", "\"repeats\": 4000000000", "repeats", "from 1 to 1000"),
+        ("Press {pop} at", "Press {Pop} at", "each_condition[0].message", "{Pop} stands for no key"),
+        ("\"name\": \"responsiveness\"", "\"name\": \"quality\"", "rating.name", "would be averaged"),
+        (
+            "\"name\": \"gaze\",",
+            "\"name\": \"gaze\", \"transition\": \"fade\",",
+            "conditions[1].transition",
+            "needs its settings",
+        ),
+        (
+            "\"blank_s\": 0.5",
+            "\"look\": {\"textures\": {\"rock\": {\"file\": \"x.png\"}}}",
+            "look.textures.rock.file",
+            "x.png",
+        ),
         ("[768, 256, 768]", "[7680000, 256, 768]", "world.size_m", ""),
         (
             "{ \"seed\": 2 }",

@@ -12,6 +12,7 @@ pub struct Attempts {
     pub completed: i64,
     pub gaze_lost: i64,
     pub disconnected: i64,
+    pub stalled: i64,
     pub focus_lost: i64,
     pub interrupted: i64,
     /// Of all attempts.
@@ -46,6 +47,7 @@ impl Attempts {
                 TrialStatus::Completed => &mut attempts.completed,
                 TrialStatus::GazeLost => &mut attempts.gaze_lost,
                 TrialStatus::Disconnected => &mut attempts.disconnected,
+                TrialStatus::Stalled => &mut attempts.stalled,
                 TrialStatus::FocusLost => &mut attempts.focus_lost,
                 TrialStatus::Interrupted => &mut attempts.interrupted,
             } += 1;

@@ -71,6 +71,7 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
                 ("Completed", &|row| row.attempts.completed.to_string()),
                 ("Gaze lost", &|row| row.attempts.gaze_lost.to_string()),
                 ("Tracker disconnected", &|row| row.attempts.disconnected.to_string()),
+                ("Stalled", &|row| row.attempts.stalled.to_string()),
                 ("Focus lost", &|row| row.attempts.focus_lost.to_string()),
                 ("Interrupted", &|row| row.attempts.interrupted.to_string()),
                 ("Stopped, %", &|row| number(row.attempts.stopped_percent, 1)),

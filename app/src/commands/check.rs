@@ -1,8 +1,11 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use terragaze_protocols::Problem;
+use terragaze_stage::Appearance;
+use terragaze_study::{Rehearsal, Roster};
 
-use crate::{arguments::load_protocol, lab, output::Outcome};
+use crate::{arguments::load_protocol, lab, output::Outcome, worlds};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,8 +14,18 @@ pub struct Args {
 
 pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&study)?;
-    lab::find(None, Some(&study))?;
-    let (schedule, warnings, orders) = (protocol.schedule(1), protocol.warnings(), protocol.order_count());
+    let display = lab::display(lab::find(None, Some(&study))?.map(|(_, lab)| lab).as_ref());
+    Appearance::load(&protocol.look, &study)?;
+    let (schedule, mut warnings, orders) =
+        (protocol.schedule(1), protocol.warnings(), protocol.order_count());
+    warnings.extend(
+        Roster::read(&study)?
+            .protocol_change(&protocol)
+            .map(|message| Problem { place: "sessions".into(), message }),
+    );
+    warnings.extend(
+        Rehearsal { protocol: &protocol, scenery: &*worlds::scenery(&protocol)?, display }.warnings(),
+    );
     for warning in &warnings {
         eprintln!("warning: {warning}");
     }

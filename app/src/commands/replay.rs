@@ -4,8 +4,8 @@ use anyhow::{Context, ensure};
 use glam::UVec2;
 use serde_json::json;
 use terragaze_recording::Recording;
-use terragaze_session::{Playback, verify};
-use terragaze_stage::{Replay, Shot, WindowOptions, gaze_marks, perform, save_still};
+use terragaze_session::{Playback, Verified, verify};
+use terragaze_stage::{Appearance, Replay, Set, Shot, Studio, WindowOptions, gaze_marks, perform};
 use terragaze_trackers::Clock;
 
 use crate::{arguments::WindowArgs, output::Outcome, worlds};
@@ -46,22 +46,29 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         header.world_hash
     );
     if args.verify {
-        let rows = verify(&recording, scenery)?;
+        let Verified { rows, unchecked_rows } = verify(&recording, scenery)?;
+        let rest = if unchecked_rows > 0 {
+            format!(" The input of {unchecked_rows} more, after the last trial, was lost in a crash.")
+        } else {
+            String::new()
+        };
         return Ok(Outcome::new(
-            format!("Verified: all {rows} rows were reproduced."),
-            json!({ "verified": true, "rows": rows }),
+            format!("Verified: {rows} rows were reproduced.{rest}"),
+            json!({ "verified": true, "rows": rows, "unchecked_rows": unchecked_rows }),
         ));
     }
 
+    let appearance = Appearance::recorded(&header.protocol.look, &args.session)?;
     let recorded_px = UVec2::from(header.display.size_px);
     let Some(path) = args.output else {
-        let playback = Playback::new(&recording, &scenery.tree, args.trial)?;
+        let playback = Playback::new(&recording, &scenery, args.trial)?;
         let (frames, clock) = (playback.frames().len(), Clock::start());
         let fitting_px = recorded_px * WIDEST_WINDOW_PX / recorded_px.x.max(WIDEST_WINDOW_PX);
         let options =
             WindowOptions { size_px: Some(args.window.window.unwrap_or(fitting_px)), ..args.window.into() };
         eprintln!("Space pauses, the left and right arrows step by a frame, and Escape closes.");
-        perform(Replay::new(playback, scenery.clone(), clock), scenery, clock, options)?;
+        let set = Set { tree: scenery.tree.clone(), appearance };
+        perform(Replay::new(playback, clock), set, clock, options)?;
         return Ok(Outcome::new(
             format!("Closed the replay of {frames} frames."),
             json!({ "frames": frames }),
@@ -74,18 +81,22 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         path.display()
     );
     let (trial, index) = (args.trial.unwrap_or(1), args.frame.unwrap_or(0));
-    let mut playback = Playback::new(&recording, &scenery.tree, Some(trial))?;
+    let mut playback = Playback::new(&recording, &scenery, Some(trial))?;
     let last = playback.frames().len() - 1;
     let frame = playback
         .frames()
         .get(index)
         .with_context(|| format!("trial {trial} has frames 0 to {last}"))?
         .clone();
-    playback.seek(&scenery.tree, index);
+    playback.seek(index);
     let size_px = args.window.window.unwrap_or(recorded_px);
     let marks = if args.no_gaze { Vec::new() } else { gaze_marks(&frame, header.display, size_px) };
-    let shot = Shot { terrain: Some((&playback.view, &playback.draws)), marks: &marks, ..Shot::default() };
-    save_still(&scenery.world, &shot, size_px, &path)?;
-    let json = json!({ "file": path, "condition": frame.condition, "triangles": playback.draws.triangles });
+    let shot = Shot { terrain: Some(&playback.sight), marks: &marks, ..Shot::default() };
+    Studio::new(&appearance, size_px)?
+        .picture(&shot)?
+        .save(&path)
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    let json =
+        json!({ "file": path, "condition": frame.condition, "triangles": playback.sight.draws.triangles });
     Ok(Outcome::new(format!("Saved {} ({}).", path.display(), frame.condition), json))
 }

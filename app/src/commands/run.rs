@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use terragaze_recording::{GazeKind, GazeSource, Header, Tracker};
 use terragaze_session::StreamCounts;
-use terragaze_stage::{Live, StageError, has_display, perform};
+use terragaze_stage::{Appearance, Live, Set, StageError, has_display, perform};
 use terragaze_study::Roster;
 use terragaze_trackers::{Clock, MarkerOutlet};
 
@@ -33,6 +33,9 @@ pub struct Options {
     /// Keep this session apart from the study's real ones
     #[arg(long)]
     pub pilot: bool,
+    /// Run although the protocol has changed since the last participant
+    #[arg(long)]
+    pub changed_protocol: bool,
     /// The lab profile [default: lab.json in the study, else in your terragaze settings folder]
     #[arg(long, value_name = "FILE")]
     pub lab: Option<PathBuf>,
@@ -51,7 +54,7 @@ pub struct Options {
 pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&study)?;
     let roster = Roster::read(&study)?;
-    let folder = roster.folder_for(&participant)?;
+    let folder = roster.make_room_for(&participant)?;
     let lab = lab::find(options.lab, Some(&study))?.map(|(_, lab)| lab);
     let tracked = gaze.kind() == GazeKind::Tracked;
     ensure!(
@@ -59,7 +62,13 @@ pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Resu
         "a session with a tracker needs a lab profile. {}",
         lab::how_to_make_one()
     );
+    if let Some(change) =
+        roster.protocol_change(&protocol).filter(|_| tracked && !options.pilot && !options.changed_protocol)
+    {
+        bail!("{change}. Undo the change, or give --changed-protocol");
+    }
     ensure!(has_display(), StageError::NoDisplay);
+    let mut appearance = Appearance::load(&protocol.look, &study)?;
     let scenery = worlds::scenery(&protocol)?;
 
     let (clock, started) = (Clock::start(), chrono::Local::now().fixed_offset());
@@ -88,9 +97,15 @@ pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Resu
     header.schedule =
         protocol.schedule(roster.free_slots(&header).next().context("the plan has no free place")?);
 
+    eprintln!("{participant} takes place {} in the plan.", header.schedule.slot);
+
     let markers = options.lsl_markers.then(|| MarkerOutlet::open(&participant, clock)).transpose()?;
-    let live = Live::new(header, scenery.clone(), source, clock).recording_to(folder.clone(), markers);
-    let live = perform(live, scenery, clock, options.window.into())?;
+    let live = Live::new(header, scenery.clone(), source, clock).recording_to(
+        folder.clone(),
+        std::mem::take(&mut appearance.files),
+        markers,
+    );
+    let live = perform(live, Set { tree: scenery.tree.clone(), appearance }, clock, options.window.into())?;
     let session = live.session().context("the window was closed before the session began")?;
 
     let (finished, StreamCounts { samples, lost, gaps, late }) =

@@ -1,8 +1,4 @@
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicU64, Ordering},
-    time::Instant,
-};
+use std::{path::PathBuf, time::Instant};
 
 use serde_json::json;
 use terragaze_session::ObserverKind;
@@ -41,9 +37,9 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         Observer::Typical => ObserverKind::Typical,
         Observer::Blind => ObserverKind::Blind,
     };
-    let (progress, done, start) = (Progress::new("Simulating"), AtomicU64::new(0), Instant::now());
+    let (progress, start) = (Progress::new("Simulating"), Instant::now());
     progress.set(0, args.participants.into());
-    let one_done = || progress.set(done.fetch_add(1, Ordering::Relaxed) + 1, args.participants.into());
+    let one_done = || progress.step(args.participants as usize);
     let sessions = simulate_study(
         &args.study,
         &protocol,

@@ -36,13 +36,29 @@ impl Cut {
         self.split.copy_from_slice(&other.split);
     }
 
+    /// In ascending order.
+    pub fn splits(&self) -> impl Iterator<Item = ChunkId> {
+        self.split.iter().zip(0..).flat_map(|(&bits, word)| ids_in(bits, word))
+    }
+
     /// The chunks that are split in one of the two cuts only, in ascending order.
     pub fn toggled_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = ChunkId> + 'a {
-        self.split.iter().zip(&other.split).zip(0..).flat_map(|((ours, theirs), word)| {
-            let nonzero = |bits: u64| (bits != 0).then_some(bits);
-            std::iter::successors(nonzero(ours ^ theirs), move |bits| nonzero(bits & (bits - 1)))
-                .map(move |bits| word * 64 + bits.trailing_zeros())
-        })
+        self.split
+            .iter()
+            .zip(&other.split)
+            .zip(0..)
+            .flat_map(|((ours, theirs), word)| ids_in(ours ^ theirs, word))
+    }
+
+    /// Undoes the differences from an earlier cut but for those to `keep`, which is told if each is a split.
+    pub(crate) fn keep_changes_from(&mut self, earlier: &Self, keep: impl Fn(ChunkId, bool) -> bool) {
+        for word in 0..self.split.len() {
+            for id in ids_in(self.split[word] ^ earlier.split[word], word as u32) {
+                if !keep(id, self.is_split(id)) {
+                    self.toggle(id);
+                }
+            }
+        }
     }
 
     /// Splits as little as makes all chunks that touch, even at a corner, differ by at most one level.
@@ -53,10 +69,16 @@ impl Cut {
             while self.split[word] & unvisited != 0 {
                 let bit = (self.split[word] & unvisited).ilog2();
                 unvisited = (1 << bit) - 1;
-                for &forced in tree.forced_by(word as u32 * 64 + bit) {
+                for forced in tree.forced_by(word as u32 * 64 + bit) {
                     self.split(forced);
                 }
             }
         }
     }
+}
+
+fn ids_in(bits: u64, word: u32) -> impl Iterator<Item = ChunkId> {
+    let nonzero = |bits: u64| (bits != 0).then_some(bits);
+    std::iter::successors(nonzero(bits), move |bits| nonzero(bits & (bits - 1)))
+        .map(move |bits| word * 64 + bits.trailing_zeros())
 }

@@ -1,63 +1,131 @@
-//! Turns a cut into the list of chunks and seams on screen.
+//! Turns cuts into the list of chunks and seams on screen.
 
 use terragaze_terrain::ChunkId;
 
-use crate::{Cut, Tree, View};
+use crate::{Blend, Bounds, Cut, Transition, Tree, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Draw {
     pub chunk: ChunkId,
     /// Bit `f` is set when the seam on face `f` is drawn too.
     pub seams: u8,
+    /// How far each corner has the parent's shape, from 0 to 255. Bit `k` of the index is axis `k`.
+    pub morph: [u8; 8],
+    pub side: FadeSide,
+}
+
+/// Which pixels a draw covers. Each pixel shows one whole cut, so a fade opens no crack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FadeSide {
+    Both,
+    Going,
+    Coming,
 }
 
 pub struct DrawList {
     pub draws: Vec<Draw>,
     pub triangles: u32,
+    /// The share of pixels that show what is coming.
+    pub fade: f32,
+    /// If so, the fine side of every seam has its parent's shape.
+    pub morphs: bool,
+}
+
+/// One walk down the tree.
+struct Walk<'a, F> {
+    tree: &'a Tree,
+    going: &'a Cut,
+    coming: &'a Cut,
+    morphs: Option<&'a Blend>,
+    shown: F,
 }
 
 impl DrawList {
-    /// Has room for any cut, so that filling it never allocates.
+    /// Has room for any cuts, so that filling it never allocates.
     pub fn new(tree: &Tree) -> Self {
-        Self { draws: Vec::with_capacity(tree.len()), triangles: 0 }
+        Self { draws: Vec::with_capacity(2 * tree.len()), triangles: 0, fade: 1.0, morphs: false }
     }
 
-    pub fn fill(&mut self, tree: &Tree, cut: &Cut, view: &View) {
-        self.fill_where(tree, cut, |bounds| view.may_show(bounds));
+    pub fn fill(&mut self, tree: &Tree, blend: &Blend, view: &View) {
+        self.fill_where(tree, blend, |bounds| view.may_show(bounds));
     }
 
-    pub fn fill_where(&mut self, tree: &Tree, cut: &Cut, shown: impl Fn(&crate::Bounds) -> bool) {
+    pub fn fill_where(&mut self, tree: &Tree, blend: &Blend, shown: impl Fn(&Bounds) -> bool) {
+        let morphs = matches!(blend.transition, Transition::Morph { .. }).then_some(blend);
+        let coming = if morphs.is_some() { &blend.other } else { &blend.heading };
+        let going = if blend.fade().is_some() { &blend.other } else { coming };
         self.draws.clear();
-        self.triangles = 0;
-        self.add(tree, tree.roots(), cut, &shown);
+        (self.triangles, self.fade, self.morphs) = (0, blend.fade().unwrap_or(1.0), morphs.is_some());
+        self.descend(&Walk { tree, going, coming, morphs, shown }, tree.roots(), FadeSide::Both, None);
     }
 
-    fn add(&mut self, tree: &Tree, ids: &[ChunkId], cut: &Cut, shown: &impl Fn(&crate::Bounds) -> bool) {
+    fn descend(
+        &mut self,
+        walk: &Walk<impl Fn(&Bounds) -> bool>,
+        ids: &[ChunkId],
+        side: FadeSide,
+        parent: Option<&Bounds>,
+    ) {
         for &chunk in ids {
-            let node = tree.node(chunk);
-            if !shown(&node.bounds) {
+            let node = walk.tree.node(chunk);
+            // A morph can carry a chunk out of its own box, but not out of its parent's.
+            if !(walk.shown)(parent.filter(|_| walk.morphs.is_some()).unwrap_or(&node.bounds)) {
                 continue;
             }
-            let (mut triangles, mut seams) = (node.body_triangles, 0);
-            if node.level > 0 {
-                let links = tree.links(chunk);
-                if cut.is_split(chunk) {
-                    self.add(tree, &links.children, cut, shown);
-                    continue;
+            let (going, coming) =
+                (|| shape(walk.tree, walk.going, chunk), || shape(walk.tree, walk.coming, chunk));
+            match side {
+                FadeSide::Going => self.add(walk, chunk, side, going()),
+                FadeSide::Both if !std::ptr::eq(walk.going, walk.coming) && going() != coming() => {
+                    self.add(walk, chunk, FadeSide::Going, going());
+                    self.add(walk, chunk, FadeSide::Coming, coming());
                 }
-                for (face, seam) in links.seams.iter().enumerate() {
-                    if let Some((neighbour, seam_triangles @ 1..)) = *seam
-                        && cut.is_split(neighbour)
-                    {
-                        seams |= 1 << face;
-                        triangles += seam_triangles;
-                    }
-                }
+                _ => self.add(walk, chunk, side, coming()),
             }
-            if triangles > 0 {
-                self.draws.push(Draw { chunk, seams });
+        }
+    }
+
+    fn add(
+        &mut self,
+        walk: &Walk<impl Fn(&Bounds) -> bool>,
+        chunk: ChunkId,
+        side: FadeSide,
+        shape: Option<(u8, u32)>,
+    ) {
+        match shape {
+            None => self.descend(
+                walk,
+                &walk.tree.links(chunk).children,
+                side,
+                Some(&walk.tree.node(chunk).bounds),
+            ),
+            Some((_, 0)) => {}
+            Some((seams, triangles)) => {
+                let morph = walk.morphs.map_or([0; 8], |blend| blend.corner_weights(walk.tree, chunk));
+                self.draws.push(Draw { chunk, seams, morph, side });
                 self.triangles += triangles;
             }
         }
     }
+}
+
+/// The seams and triangles with which a cut draws a chunk; `None` if it is split.
+#[inline]
+fn shape(tree: &Tree, cut: &Cut, chunk: ChunkId) -> Option<(u8, u32)> {
+    let node = tree.node(chunk);
+    let (mut seams, mut triangles) = (0, node.body_triangles);
+    if node.level > 0 {
+        if cut.is_split(chunk) {
+            return None;
+        }
+        for (face, seam) in tree.links(chunk).seams.iter().enumerate() {
+            if let Some((neighbour, seam_triangles @ 1..)) = *seam
+                && cut.is_split(neighbour)
+            {
+                seams |= 1 << face;
+                triangles += seam_triangles;
+            }
+        }
+    }
+    Some((seams, triangles))
 }

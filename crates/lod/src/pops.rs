@@ -3,12 +3,12 @@
 use glam::{Vec2, Vec3};
 use terragaze_terrain::ChunkId;
 
-use crate::{Bounds, Cut, Tree, View};
+use crate::{Bounds, Cut, Tree, View, visibility::can_be_seen};
 
 /// A region that was drawn at one level in the last frame and is drawn at another in this one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pop {
-    /// The region is those children of this chunk that the finer of the two cuts draws.
+    /// The region is those children of this chunk that the finer of the two cuts draws, and that can be seen.
     pub chunk: ChunkId,
     pub from_level: u8,
     pub to_level: u8,
@@ -21,11 +21,13 @@ pub struct Pop {
     pub size_deg: f32,
     /// The angle that the surface's typical movement subtends at that distance.
     pub displacement_deg: f32,
+    /// The angle by which its normals typically turn.
+    pub shading_change_deg: f32,
     /// From the line of sight to the region's nearest point; `None` while gaze is unknown.
     pub eccentricity_deg: Option<f32>,
 }
 
-/// The pops that are on screen. Their regions do not overlap, however many levels changed at once.
+/// The pops that can be seen. Their regions do not overlap, however many levels changed at once.
 pub fn list_pops<'a>(
     tree: &'a Tree,
     before: &'a Cut,
@@ -38,18 +40,16 @@ pub fn list_pops<'a>(
         let refined = after.is_split(chunk);
         let (finer, coarser) = if refined { (after, before) } else { (before, after) };
         let drawn_children = tree.links(chunk).children.iter().filter(|&&child| !finer.is_split(child));
-        let region = drawn_children
-            .map(|&child| tree.node(child).bounds)
-            .filter(|bounds| view.may_show(bounds))
-            .reduce(Bounds::union)?;
+        let seen = drawn_children.filter(|&&child| can_be_seen(tree, view, child));
+        let region = seen.map(|&child| tree.node(child).bounds).reduce(Bounds::union)?;
         let (top_left_px, bottom_right_px) = view.outline_px(&region)?;
 
         // Climb to the chunk that the coarser cut draws here. The levels' errors are taken as independent.
         let chain = std::iter::successors(Some(chunk), |&id| tree.links(id).parent)
             .take_while(|&id| !coarser.is_split(id));
-        let (coarse_level, error2_m2) = chain.fold((0, 0.0), |(_, error2_m2), id| {
-            let error_m = tree.links(id).error_m;
-            (tree.node(id).level, error2_m2 + error_m * error_m)
+        let (coarse_level, squares) = chain.fold((0, Vec2::ZERO), |(_, squares), id| {
+            let change = Vec2::new(tree.links(id).error_m, tree.links(id).shading_change_deg);
+            (tree.node(id).level, squares + change * change)
         });
         let fine_level = tree.node(chunk).level - 1;
         let distance_m = region.centre_m().distance(eye_m);
@@ -61,7 +61,8 @@ pub fn list_pops<'a>(
             extent_px: bottom_right_px - top_left_px,
             distance_m,
             size_deg: view.display.angle_deg(top_left_px, bottom_right_px),
-            displacement_deg: libm::atan2f(f32::sqrt(error2_m2), distance_m).to_degrees(),
+            displacement_deg: libm::atan2f(squares.x.sqrt(), distance_m).to_degrees(),
+            shading_change_deg: squares.y.sqrt(),
             eccentricity_deg: gaze_ray.map(|ray| region.eccentricity_deg(eye_m, ray)),
         })
     })

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use terragaze_terrain::ChunkId;
 
-use crate::{Bounds, Cut, Scheme, Tree};
+use crate::{Blend, Bounds, Cut, Scheme, Transition, Tree};
 
 /// Settings that hold for every scheme alike.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,31 +25,56 @@ impl Default for ViewSettings {
     }
 }
 
+/// What one frame asks for.
+#[derive(Clone, Copy)]
+pub struct Wish<'a> {
+    pub scheme: &'a Scheme,
+    pub transition: Transition,
+    pub eye_m: Vec3,
+    pub gaze_ray: Vec3,
+    /// Since the last frame. `None` starts afresh, with no hysteresis and no change under way.
+    pub elapsed_us: Option<i64>,
+    /// If false, the request is noted but the last one that was granted stands.
+    pub granted: bool,
+}
+
 /// The cuts of the current frame and of the one before. Updating never allocates.
 pub struct Selector {
     settings: ViewSettings,
     /// What the scheme asked for.
     pub requested: Cut,
-    /// What is drawn: the request, the guard, and the balancing of both.
+    /// The granted request and the guard, balanced, less the changes that have to wait for others.
     pub delivered: Cut,
     pub previous_requested: Cut,
     pub previous_delivered: Cut,
+    pub blend: Blend,
+    granted: Cut,
 }
 
 impl Selector {
     pub fn new(tree: &Tree, settings: ViewSettings) -> Self {
-        let [requested, delivered, previous_requested, previous_delivered] =
-            [(); 4].map(|()| Cut::roots(tree));
-        Self { settings, requested, delivered, previous_requested, previous_delivered }
+        let [requested, delivered, previous_requested, previous_delivered, granted] =
+            [(); 5].map(|()| Cut::roots(tree));
+        Self {
+            settings,
+            requested,
+            delivered,
+            previous_requested,
+            previous_delivered,
+            blend: Blend::new(tree),
+            granted,
+        }
     }
 
-    /// Forgets the last frame, so that hysteresis carries nothing from one clip into the next.
-    pub fn reset(&mut self) {
-        self.requested.clear();
-        self.delivered.clear();
-    }
-
-    pub fn update(&mut self, tree: &Tree, scheme: &Scheme, eye_m: Vec3, gaze_ray: Vec3) {
+    pub fn update(
+        &mut self,
+        tree: &Tree,
+        Wish { scheme, transition, eye_m, gaze_ray, elapsed_us, granted }: Wish,
+    ) {
+        if elapsed_us.is_none() {
+            self.requested.clear();
+            self.delivered.clear();
+        }
         std::mem::swap(&mut self.requested, &mut self.previous_requested);
         std::mem::swap(&mut self.delivered, &mut self.previous_delivered);
 
@@ -61,12 +86,22 @@ impl Selector {
                 if self.previous_requested.is_split(id) { self.settings.hysteresis } else { 0.0 };
             (1u32 << level) as f32 * (1.0 + reluctance) > allowed_m
         });
+        if granted || elapsed_us.is_none() {
+            self.granted.copy_from(&self.requested);
+        }
 
-        self.delivered.copy_from(&self.requested);
+        self.delivered.copy_from(&self.granted);
         split_where(tree, tree.roots(), &mut self.delivered, &|_, _, bounds| {
             bounds.distance_m(eye_m) < self.settings.guard_radius_m
         });
         self.delivered.balance(tree);
+        match elapsed_us {
+            Some(elapsed_us) => {
+                self.blend.hold_back(tree, &mut self.delivered);
+                self.blend.advance(&self.delivered, elapsed_us);
+            }
+            None => self.blend.start(transition, &self.delivered),
+        }
     }
 }
 

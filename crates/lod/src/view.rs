@@ -3,10 +3,13 @@
 use glam::{Mat3, Vec2, Vec3};
 use terragaze_gaze::Display;
 
-use crate::Bounds;
+use crate::{Bounds, Ground};
 
 /// Nothing nearer to the eye's plane than this is drawn.
 pub const NEAR_M: f32 = 0.25;
+
+/// Fog begins at this share of the view distance.
+pub const FOG_START: f32 = 0.6;
 
 /// A camera that never rolls.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,6 +62,18 @@ impl View {
         let (low, high) = (bounds.min_m - self.pose.position_m, bounds.max_m - self.pose.position_m);
         self.sides.iter().all(|&side| (low * side).max(high * side).element_sum() >= 0.0)
             && low.max(-high).max(Vec3::ZERO).length_squared() < self.far_m * self.far_m
+    }
+
+    /// The share of a point's contrast that the fog leaves, at the view's end and at the ground's edge.
+    pub fn clearness(&self, ground: &Ground, point_m: Vec3) -> f32 {
+        let smoothstep = |share: f32| {
+            let share = share.clamp(0.0, 1.0);
+            share * share * (3.0 - 2.0 * share)
+        };
+        let ([low_m, high_m], at_m) = (ground.extent_m(), Vec2::new(point_m.x, point_m.z));
+        let reach = point_m.distance(self.pose.position_m) / self.far_m;
+        smoothstep((1.0 - reach) / (1.0 - FOG_START))
+            * smoothstep((at_m - low_m).min(high_m - at_m).min_element() / ground.edge_fade_m())
     }
 
     /// The top-left and bottom-right pixels of the box's outline, cut to the display.

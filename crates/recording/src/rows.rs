@@ -160,7 +160,7 @@ pub struct PopRow {
     pub chunk: u32,
     pub from_level: u8,
     pub to_level: u8,
-    /// False when only the guard or the balancing of neighbours caused it.
+    /// Whether the scheme's request is on the new side of the change.
     pub requested: bool,
     pub x_px: f32,
     pub y_px: f32,
@@ -169,7 +169,8 @@ pub struct PopRow {
     pub distance_m: f32,
     pub size_deg: f32,
     pub displacement_deg: f32,
-    /// From the gaze that the scheme was given; empty during blinks and loss.
+    pub shading_change_deg: f32,
+    /// From the participant's gaze, never a degraded or predicted one; empty during blinks and loss.
     pub eccentricity_deg: Option<f32>,
 }
 
@@ -259,7 +260,9 @@ pub enum TrialStatus {
     Interrupted,
     /// Another window took the keyboard.
     FocusLost,
-    /// No eye was tracked for longer than the protocol allows.
+    /// A frame lasted longer than the protocol allows.
+    Stalled,
+    /// More gaze was lost than the protocol allows, in a row or in all.
     GazeLost,
     Disconnected,
 }
@@ -281,6 +284,7 @@ pub struct ValidationRow {
     pub accuracy_deg: Option<f64>,
     pub rms_s2s_deg: Option<f64>,
     pub std_deg: Option<f64>,
+    /// Samples that never came count too.
     pub data_loss_percent: f64,
 }
 

@@ -158,11 +158,19 @@ impl Recorder {
         Self { folder, batches: Some(batches), synced, thread: Some(thread) }
     }
 
+    /// Saves a file beside the logs.
+    pub fn keep(&self, name: &str, bytes: &[u8]) -> Result<(), RecordingError> {
+        let path = self.folder.join(name);
+        fs::write(&path, bytes).map_err(RecordingError::writing(&path))
+    }
+
     /// Saves a tracker's calibration as `calibration-N.bin`, with the next free number.
     pub fn keep_calibration(&self, bytes: &[u8]) -> Result<(), RecordingError> {
-        let mut paths = (1..).map(|number| self.folder.join(format!("calibration-{number}.bin")));
-        let path = paths.find(|path| !path.exists()).expect("there is always another number");
-        fs::write(&path, bytes).map_err(RecordingError::writing(&path))
+        let mut names = (1..).map(|number| format!("calibration-{number}.bin"));
+        self.keep(
+            &names.find(|name| !self.folder.join(name).exists()).expect("there is always another number"),
+            bytes,
+        )
     }
 
     /// Waits until everything is on disk.

@@ -3,8 +3,7 @@
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use terragaze_lod::Pose;
-use terragaze_terrain::World;
+use terragaze_lod::{Ground, Pose};
 
 /// How free roam handles.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,7 +53,7 @@ impl Roamer {
         Self { settings, pose, velocity_m_per_s: Vec3::ZERO }
     }
 
-    pub fn step(&mut self, world: &World, steering: Steering, elapsed_s: f32) {
+    pub fn step(&mut self, ground: &Ground, steering: Steering, elapsed_s: f32) {
         let turn_deg = steering.turn * self.settings.turn_deg_per_s * elapsed_s
             + steering.mouse_counts * Vec2::new(1.0, -1.0) * self.settings.mouse_deg_per_count;
         self.pose.yaw_deg = (self.pose.yaw_deg + turn_deg.x + 180.0).rem_euclid(360.0) - 180.0;
@@ -71,28 +70,27 @@ impl Roamer {
         let travel_m = self.velocity_m_per_s * elapsed_s;
         let steps = (travel_m.length() / LONGEST_STEP_M).ceil();
         for _ in 0..steps as u32 {
-            self.slide(world, travel_m / steps);
+            self.slide(ground, travel_m / steps);
         }
     }
 
     /// Moves along each axis that is free, and climbs where only the slope is in the way.
-    fn slide(&mut self, world: &World, by_m: Vec3) {
-        let size_m = Vec3::from(world.spec().size_m.map(|size| size as f32));
-        let highest_m = size_m + Vec3::new(-EDGE_MARGIN_M, HEADROOM_M, -EDGE_MARGIN_M);
+    fn slide(&mut self, ground: &Ground, by_m: Vec3) {
+        let [low_m, high_m] = ground.extent_m();
+        let lowest_m = Vec3::new(low_m.x, 0.0, low_m.y) + EDGE_MARGIN_M;
+        let highest_m = Vec3::new(high_m.x, ground.height_m() + HEADROOM_M, high_m.y) - EDGE_MARGIN_M;
         let level_m = by_m.with_y(0.0);
         let options = [by_m, level_m, level_m.with_y(level_m.length()), by_m.with_x(0.0), by_m.with_z(0.0)];
-        let mut places = options
-            .iter()
-            .map(|&by_m| (self.pose.position_m + by_m).clamp(Vec3::splat(EDGE_MARGIN_M), highest_m));
-        if let Some(free_m) = places.find(|&place_m| !collides(world, place_m)) {
+        let mut places = options.iter().map(|&by_m| (self.pose.position_m + by_m).clamp(lowest_m, highest_m));
+        if let Some(free_m) = places.find(|&place_m| !collides(ground, place_m)) {
             self.pose.position_m = free_m;
         }
     }
 }
 
-fn collides(world: &World, centre_m: Vec3) -> bool {
+fn collides(ground: &Ground, centre_m: Vec3) -> bool {
     let probes = (0..27).map(|n| Vec3::new((n % 3) as f32, (n / 3 % 3) as f32, (n / 9) as f32) - 1.0);
     probes
         .map(|probe| centre_m + probe / probe.length().max(1.0) * BODY_RADIUS_M)
-        .any(|point_m| point_m.y <= world.top_m(point_m.x, point_m.z) && world.is_solid(point_m))
+        .any(|point_m| ground.is_solid(point_m))
 }

@@ -1,14 +1,15 @@
 //! Cameras in a real world.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use terragaze_lod::Ground;
 use terragaze_scene::{Path, PathSpec, RoamSettings, Roamer, Route, Steering};
 use terragaze_terrain::{World, WorldSpec};
 
-static WORLD: LazyLock<World> = LazyLock::new(|| {
-    World::bake(&WorldSpec { size_m: [256; 3], ..WorldSpec::default() }, &|_, _| ()).unwrap()
+static WORLD: LazyLock<Arc<World>> = LazyLock::new(|| {
+    World::bake(&WorldSpec { size_m: [256; 3], ..WorldSpec::default() }, &|_, _| ()).unwrap().into()
 });
 
 fn path(route: Route) -> Path {
@@ -58,12 +59,13 @@ fn paths_are_smooth_and_keep_their_speed_across_the_end_of_a_lap() {
 fn a_roamer_who_dives_never_enters_the_ground_or_leaves_the_world() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut roamer = Roamer::new(RoamSettings::default(), path(Route::Seed(1)).pose(0));
+    let ground = Ground::whole(WORLD.clone());
     let (mut nearest_m, mut travelled_m) = (f32::MAX, 0.0);
     for _ in 0..3000 {
         let turn = Vec2::new(rng.random_range(-1.0..1.0), -0.2);
         let elapsed_s = if rng.random_bool(0.02) { 1.0 } else { 0.016 };
         let before_m = roamer.pose.position_m;
-        roamer.step(&WORLD, Steering { thrust: Vec3::Z, turn, mouse_counts: Vec2::X * 9.0 }, elapsed_s);
+        roamer.step(&ground, Steering { thrust: Vec3::Z, turn, mouse_counts: Vec2::X * 9.0 }, elapsed_s);
         let at_m = roamer.pose.position_m;
         assert!(!WORLD.is_solid(at_m) && at_m.cmpgt(Vec3::ZERO).all() && at_m.x.max(at_m.z) < 256.0);
         nearest_m = nearest_m.min(at_m.y - WORLD.top_m(at_m.x, at_m.z));

@@ -4,8 +4,11 @@
 //! clock or file, so a live run, a simulation and a verification all do exactly the same.
 
 mod clip;
+mod feed;
+mod frame_log;
 mod observer;
 mod page;
+mod picture;
 mod playback;
 mod scenery;
 mod session;
@@ -15,12 +18,15 @@ mod tracking;
 mod trial;
 mod verify;
 
+pub use clip::Controls;
+pub use feed::Feed;
 pub use observer::ObserverKind;
 pub use page::{Page, PointResult, Screen};
+pub use picture::{Picture, Sight};
 pub use playback::{Playback, PlaybackError};
 pub use scenery::Scenery;
 pub use session::Session;
 pub use simulation::simulate;
 pub use stream::{StreamCounts, StreamWatch};
 pub use tracking::CalibrationRequest;
-pub use verify::{VerifyError, verify};
+pub use verify::{Verified, VerifyError, verify};

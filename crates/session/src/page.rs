@@ -2,14 +2,12 @@
 
 use glam::Vec2;
 use terragaze_gaze::Quality;
-use terragaze_lod::{DrawList, View};
 use terragaze_protocols::Scale;
 
+use crate::Sight;
+
 pub enum Screen<'a> {
-    Terrain {
-        view: &'a View,
-        draws: &'a DrawList,
-    },
+    Terrain(&'a Sight),
     Page(&'a Page),
     /// The session is over.
     Closed,

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
-use terragaze_lod::{Cut, DrawList, Pose, Tree, View};
+use glam::{Vec2, Vec3};
+use terragaze_lod::{Blend, Cut, Pose};
+use terragaze_protocols::Protocol;
 use terragaze_recording::{CutRow, FrameRow, Recording, RecordingError};
 use terragaze_terrain::ChunkId;
+
+use crate::{Scenery, Sight};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaybackError {
@@ -15,6 +18,8 @@ pub enum PlaybackError {
     NoTerrain { trial: u32, others: String },
     #[error("cuts.csv names `{0}`, which is no chunk that can be split")]
     UnknownChunk(String),
+    #[error("frames.csv names `{0}`, which is none of the session's conditions")]
+    UnknownCondition(String),
 }
 
 pub struct Playback {
@@ -24,13 +29,15 @@ pub struct Playback {
     cut: Cut,
     /// The cut holds the changes of this many frames.
     applied: usize,
-    pub view: View,
-    pub draws: DrawList,
+    blend: Blend,
+    protocol: Protocol,
+    pub sight: Sight,
 }
 
 impl Playback {
     /// Of one trial, or of all of them.
-    pub fn new(recording: &Recording, tree: &Tree, trial: Option<u32>) -> Result<Self, PlaybackError> {
+    pub fn new(recording: &Recording, scenery: &Scenery, trial: Option<u32>) -> Result<Self, PlaybackError> {
+        let (header, tree) = (&recording.header, &scenery.tree);
         let all = recording.rows::<FrameRow>()?;
         let (frames, others): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|row| trial.is_none_or(|trial| row.trial == trial));
@@ -40,6 +47,9 @@ impl Playback {
                 trial: trial.unwrap_or(1),
                 others: firsts.collect::<Vec<_>>().join(", "),
             });
+        }
+        if let Some(row) = frames.iter().find(|row| header.protocol.condition(&row.condition).is_none()) {
+            return Err(PlaybackError::UnknownCondition(row.condition.clone()));
         }
         let cuts = recording.rows::<CutRow>()?;
         let cuts: HashMap<_, _> =
@@ -53,14 +63,14 @@ impl Playback {
         let toggles = frames.iter().map(|row| {
             cuts.get(&(row.trial, row.frame)).unwrap_or(&"").split_whitespace().map(chunk).collect()
         });
-        let header = &recording.header;
         Ok(Self {
             toggles: toggles.collect::<Result<_, _>>()?,
             frames,
             cut: Cut::roots(tree),
             applied: 0,
-            view: View::new(Pose::default(), header.display, header.protocol.view.distance_m),
-            draws: DrawList::new(tree),
+            blend: Blend::new(tree),
+            protocol: header.protocol.clone(),
+            sight: Sight::new(tree.clone(), header.display, header.protocol.view.distance_m),
         })
     }
 
@@ -68,20 +78,30 @@ impl Playback {
         &self.frames
     }
 
-    /// Sets `view` and `draws` to those of the frame at this index.
-    pub fn seek(&mut self, tree: &Tree, index: usize) {
+    /// Makes `sight` that of the frame at this index.
+    pub fn seek(&mut self, index: usize) {
         let row = &self.frames[index];
+        let condition = self.protocol.condition(&row.condition).expect("the frames' conditions were checked");
         let clip_start =
             self.frames.partition_point(|other| (other.trial, other.clip) < (row.trial, row.clip));
         if self.applied <= clip_start || self.applied > index + 1 {
             self.cut.clear();
             self.applied = clip_start;
         }
-        self.toggles[self.applied..=index].iter().flatten().for_each(|&id| self.cut.toggle(id));
+        for step in self.applied..=index {
+            self.toggles[step].iter().for_each(|&id| self.cut.toggle(id));
+            if step == clip_start {
+                self.blend.start(condition.transition, &self.cut);
+            } else {
+                self.blend.advance(&self.cut, self.frames[step].latch_us - self.frames[step - 1].latch_us);
+            }
+        }
         self.applied = index + 1;
+
+        let sight = &mut self.sight;
         let position_m = Vec3::new(row.camera_x_m, row.camera_y_m, row.camera_z_m);
-        let pose = Pose { position_m, yaw_deg: row.yaw_deg, pitch_deg: row.pitch_deg };
-        self.view = View::new(pose, self.view.display, self.view.far_m);
-        self.draws.fill(tree, &self.cut, &self.view);
+        sight.move_to(Pose { position_m, yaw_deg: row.yaw_deg, pitch_deg: row.pitch_deg });
+        sight.draws.fill(&sight.tree, &self.blend, &sight.view);
+        sight.blur = condition.blur.map(|blur| (blur, Vec2::new(row.gaze_x_px, row.gaze_y_px)));
     }
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use terragaze_gaze::{GazeFilter, Sample, TrackerEvent};
-use terragaze_protocols::{Item, Key};
-use terragaze_recording::{EventKind, EventRow, Header, Input, Record, Response, TrialStatus};
+use terragaze_gaze::{Sample, TrackerEvent};
+use terragaze_protocols::{Degradation, Item, Key};
+use terragaze_recording::{EventKind, EventRow, FrameRow, Header, Input, Record, Response, TrialStatus};
 
 use crate::{
-    CalibrationRequest, Page, Scenery, Screen, StreamCounts, StreamWatch,
-    clip::{Controls, Picture, Tick},
+    CalibrationRequest, Controls, Feed, Page, Picture, Scenery, Screen, StreamCounts, StreamWatch,
+    frame_log::FrameLog,
     tracking::Tracking,
     trial::{Phase, RunningTrial},
 };
@@ -20,15 +20,19 @@ const SHORTEST_MESSAGE_US: i64 = 300_000;
 pub struct Session {
     header: Header,
     scenery: Arc<Scenery>,
-    filter: GazeFilter,
+    /// One for each degradation of gaze in the protocol. The first has none.
+    feeds: Vec<Feed>,
     stream: StreamWatch,
     /// Only with a real tracker.
     tracking: Option<Tracking>,
     controls: Controls,
     picture: Picture,
+    frame_log: FrameLog,
     activity: Activity,
     /// The item of the schedule that is under way, or comes next. An interrupted item starts again.
     item: usize,
+    /// How often the current item has been spoiled.
+    spoiled: u32,
     trials_started: u32,
     awaits_consent: bool,
     focused: bool,
@@ -60,17 +64,31 @@ enum Activity {
 impl Session {
     pub fn new(header: Header, scenery: Arc<Scenery>) -> Self {
         let gaze = &header.protocol.gaze;
+        let mut feeds: Vec<Feed> = Vec::new();
+        let degradations = header.protocol.conditions.iter().map(|condition| condition.degrade_gaze);
+        for degradation in std::iter::once(Degradation::default()).chain(degradations) {
+            if feeds.iter().all(|feed| feed.degradation != degradation) {
+                feeds.push(Feed::new(
+                    gaze,
+                    degradation,
+                    header.display,
+                    header.protocol.seed ^ u64::from(header.schedule.slot) << 32,
+                ));
+            }
+        }
         Self {
-            filter: GazeFilter::new(&gaze.filter, header.display),
+            feeds,
             stream: StreamWatch::new(header.tracker.and_then(|tracker| tracker.rate_hz), gaze.late_ms),
             tracking: header.tracker.map(Tracking::new),
             awaits_consent: header.tracker.is_some(),
-            picture: Picture::new(&header, &scenery),
+            picture: Picture::new(&header.protocol, scenery.tree.clone(), header.display),
+            frame_log: FrameLog::default(),
             header,
             scenery,
             controls: Controls::default(),
             activity: Activity::Between,
             item: 0,
+            spoiled: 0,
             trials_started: 0,
             focused: true,
             finished: false,
@@ -116,7 +134,7 @@ impl Session {
             }
             (Activity::Trial { trial, .. }, _) => match &trial.phase {
                 Phase::Blank { .. } | Phase::Ending => Screen::Page(&Page::Cross),
-                Phase::Clip(_) => Screen::Terrain { view: &self.picture.view, draws: &self.picture.draws },
+                Phase::Clip(_) => Screen::Terrain(&self.picture.sight),
                 Phase::Question { page, .. } => Screen::Page(page),
             },
             (Activity::Closed, _) => Screen::Closed,
@@ -155,7 +173,7 @@ impl Session {
     }
 
     fn take_sample(&mut self, sample: &Sample) {
-        self.filter.push(sample);
+        self.feeds.iter_mut().for_each(|feed| feed.push(sample));
         self.stream.push(sample);
         if let Some(tracking) = &mut self.tracking {
             tracking.push(sample);
@@ -176,7 +194,9 @@ impl Session {
     }
 
     fn frame(&mut self, t_us: i64) {
+        self.feeds.iter_mut().for_each(|feed| feed.advance(t_us));
         self.watch_tracking(t_us);
+        self.advance_trial(t_us);
         if matches!(self.activity, Activity::Between) {
             self.start_item(t_us);
         }
@@ -188,25 +208,58 @@ impl Session {
                 *hint = Some(protocol.fill_keys(&protocol.texts.next));
             }
             Activity::Trial { trial, .. } => {
-                trial.advance(&self.header, &self.scenery, t_us);
                 if let Phase::Clip(showing) = &mut trial.phase {
-                    let mut gaze = self.filter.estimate(t_us);
-                    gaze.position_px =
-                        gaze.landing_px.filter(|_| protocol.gaze.predict_landing).unwrap_or(gaze.position_px);
-                    let tick = Tick {
+                    let (pose, elapsed_us) = showing.move_camera(
+                        &self.scenery,
+                        &self.picture.sight.tree.ground,
+                        &self.controls,
                         t_us,
+                    );
+                    let condition = &showing.condition;
+                    let feed = self.feeds.iter().find(|feed| feed.degradation == condition.degrade_gaze);
+                    let given = self.picture.compose(
+                        condition,
+                        pose,
+                        feed.expect("each condition has a feed"),
+                        t_us,
+                        elapsed_us,
+                    );
+                    let row = FrameRow {
                         trial: trial.number,
                         frame: trial.frames,
-                        gaze,
-                        controls: &self.controls,
+                        clip: showing.number,
+                        condition: condition.name.clone(),
+                        latch_us: t_us,
+                        ..FrameRow::default()
                     };
-                    self.picture.compose(&self.scenery, showing, tick);
+                    self.frame_log.describe(
+                        &self.picture,
+                        row,
+                        elapsed_us.is_none(),
+                        given,
+                        self.feeds[0].estimate(t_us),
+                    );
                     trial.frames += 1;
                 }
             }
             _ => {}
         }
         self.controls.mouse_counts = Vec2::ZERO;
+    }
+
+    /// As the last of a trial's terrain goes, its gaze is judged as a whole.
+    fn advance_trial(&mut self, t_us: i64) {
+        let Activity::Trial { trial, began_us, gaze_before } = &mut self.activity else { return };
+        let needed_gaze = trial.needs_gaze();
+        trial.advance(&self.header, &self.scenery, t_us);
+        if let (true, Some(tracking), Some(tracker)) =
+            (needed_gaze && !trial.needs_gaze(), &mut self.tracking, self.header.tracker)
+            && (self.stream.counts - *gaze_before).loss_percent(tracker.rate_hz, t_us - *began_us)
+                > self.header.protocol.gaze.max_trial_loss_percent
+        {
+            tracking.lose_eyes();
+            self.end_trial(TrialStatus::GazeLost, t_us);
+        }
     }
 
     /// Moves a calibration or check on, or stops a trial whose gaze is gone. One rule holds for all schemes.
@@ -267,12 +320,16 @@ impl Session {
     fn presented(&mut self, t_us: i64, submitted_us: i64) {
         let refresh_hz = self.header.refresh_hz;
         let refreshes = |last_us: i64| ((t_us - last_us) as f64 / 1e6 * refresh_hz).round() as u32;
-        let last_us = self.last_presented_us.replace(t_us).filter(|_| refresh_hz > 0.0);
-        let dropped = last_us.map(|last_us| refreshes(last_us).saturating_sub(1));
-        self.picture.presented(submitted_us, t_us, dropped, &mut self.records);
-        if let Activity::Trial { trial, .. } = &mut self.activity
-            && trial.presented(t_us)
-        {
+        let last_us = self.last_presented_us.replace(t_us);
+        let stalled = last_us
+            .is_some_and(|last_us| (t_us - last_us) as f64 > self.header.protocol.longest_frame_s * 1e6);
+        let dropped =
+            last_us.filter(|_| refresh_hz > 0.0).map(|last_us| refreshes(last_us).saturating_sub(1));
+        self.frame_log.presented(submitted_us, t_us, dropped, &mut self.records);
+        let Activity::Trial { trial, .. } = &mut self.activity else { return };
+        if stalled && trial.is_showing() {
+            self.end_trial(TrialStatus::Stalled, t_us);
+        } else if trial.presented(t_us) {
             self.end_trial(TrialStatus::Completed, t_us);
         }
     }
@@ -325,8 +382,9 @@ impl Session {
         let Activity::Trial { trial, gaze_before, .. } = &self.activity else { return };
         self.records.push(Record::Trial(trial.row(status, t_us, self.stream.counts - *gaze_before)));
         self.activity = Activity::Between;
-        if status == TrialStatus::Completed {
-            self.item += 1;
+        self.spoiled += u32::from(matches!(status, TrialStatus::Stalled | TrialStatus::GazeLost));
+        if status == TrialStatus::Completed || self.spoiled > self.header.protocol.most_repeats {
+            (self.item, self.spoiled) = (self.item + 1, 0);
             self.finished =
                 !self.header.schedule.items[self.item..].iter().any(|item| matches!(item, Item::Trial(_)));
             if self.finished {

@@ -13,6 +13,15 @@ pub struct StreamCounts {
     pub late: u32,
 }
 
+impl StreamCounts {
+    /// The share of the samples due in this time that had no position or never came.
+    pub fn loss_percent(&self, rate_hz: Option<f32>, duration_us: i64) -> f64 {
+        // One fewer, since a span can just miss a sample at either end.
+        let due = (f64::from(rate_hz.unwrap_or(0.0)) * duration_us as f64 / 1e6).floor() - 1.0;
+        100.0 * (1.0 - f64::from(self.samples - self.lost) / due.max(self.samples.into()).max(1.0))
+    }
+}
+
 impl std::ops::Sub for StreamCounts {
     type Output = Self;
 

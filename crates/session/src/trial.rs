@@ -120,6 +120,11 @@ impl RunningTrial {
         }
     }
 
+    /// From its first frame of terrain until its last has left the screen.
+    pub fn is_showing(&self) -> bool {
+        self.frames > 0 && !matches!(self.phase, Phase::Question { shown_us: Some(_), .. })
+    }
+
     pub fn needs_gaze(&self) -> bool {
         matches!(self.phase, Phase::Blank { .. } | Phase::Clip(_))
     }

@@ -1,10 +1,10 @@
 //! Runs the core over a recording's input, and compares all that it emits with the logs.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use terragaze_recording::{InputRow, LOG_FILES, Logs, Recording, RecordingError, Row, Sink};
+use terragaze_recording::{LOG_FILES, Logs, Record, Recording, RecordingError, Sink, TrialRow};
 
-use crate::{Scenery, Session};
+use crate::{Scenery, Screen, Session};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifyError {
@@ -18,38 +18,52 @@ pub enum VerifyError {
     Differs { file: &'static str, line: usize, columns: String, recorded: String, replayed: String },
 }
 
-/// Returns the number of rows that were compared.
-pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<usize, VerifyError> {
+pub struct Verified {
+    pub rows: usize,
+    /// Rows at the very end of a killed session, whose input never reached the disk.
+    pub unchecked_rows: usize,
+}
+
+pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, VerifyError> {
     if recording.header.protocol.hash() != recording.header.protocol_hash {
         return Err(VerifyError::Protocol);
     }
+    // A kill stops each log at a different row, but never before the end of the last trial in trials.csv.
+    let mut trials_left = recording.rows::<TrialRow>()?.len();
+    let mut safe_rows = HashMap::new();
     let mut session = Session::new(recording.header.clone(), scenery);
     let mut logs = Logs::new(&recording.folder, |_| Ok(Vec::new()))?;
     for input in recording.inputs()? {
         session.handle(input);
+        for record in &session.records {
+            *safe_rows.entry(record.file()).or_insert(0) += usize::from(trials_left > 0);
+            trials_left = trials_left.saturating_sub(usize::from(matches!(record, Record::Trial(_))));
+        }
         logs.take(&mut session.records)?;
     }
     logs.flush()?;
 
-    // A kill stops each log at a different row, and can leave inputs whose gaze never reached the disk.
-    let killed = recording.ending()?.is_none();
-    let mut rows = 0;
+    let mut verified = Verified { rows: 0, unchecked_rows: 0 };
+    let ended = matches!(session.screen(), Screen::Closed) && recording.ending()?.is_some();
     for (&file, replayed) in LOG_FILES.iter().zip(logs.outputs()) {
         let recorded = recording.log_bytes(file)?;
         let (recorded, replayed) = (String::from_utf8_lossy(&recorded), String::from_utf8_lossy(replayed));
         let columns = replayed.lines().next().unwrap_or_default();
         let (mut recorded, mut replayed) = (recorded.lines(), replayed.lines());
-        for line in 1.. {
+        for row in 0.. {
+            let may_be_cut_short =
+                !ended && trials_left == 0 && row > safe_rows.get(file).copied().unwrap_or(0);
             match (recorded.next(), replayed.next()) {
                 (None, None) => break,
-                (None, _) | (_, None) if killed || file == InputRow::FILE => break,
-                (recorded, replayed) if recorded == replayed => rows += usize::from(line > 1),
+                (None, _) if may_be_cut_short => break,
+                (_, None) if may_be_cut_short => verified.unchecked_rows += 1,
+                (recorded, replayed) if recorded == replayed => verified.rows += usize::from(row > 0),
                 (recorded, replayed) => {
                     let [recorded, replayed] =
                         [recorded, replayed].map(|row| row.unwrap_or("(no row)").into());
                     return Err(VerifyError::Differs {
                         file,
-                        line,
+                        line: row + 1,
                         columns: columns.into(),
                         recorded,
                         replayed,
@@ -58,5 +72,5 @@ pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<usize, Ver
             }
         }
     }
-    Ok(rows)
+    Ok(verified)
 }

@@ -2,12 +2,11 @@
 
 use glam::{UVec2, Vec2};
 use terragaze_gaze::Display;
-use terragaze_lod::{DrawList, View};
 use terragaze_protocols::{Key, LabProfile};
-use terragaze_session::Page;
+use terragaze_session::{Page, Sight};
 use terragaze_trackers::Placement;
 
-use crate::{StageError, paint::Mark};
+use crate::{StageError, Tint, paint::Mark};
 
 /// The window and what it is on. Pixels are physical.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +32,26 @@ impl Venue {
             monitor_px: self.monitor_px.as_vec2(),
             origin_px: self.origin_px,
             pointer_px: self.pointer_px,
+        }
+    }
+
+    /// Why this cannot be the screen that the lab profile and the tracker describe, if it cannot.
+    pub fn mismatch(&self, lab: &LabProfile, tracker_px: Option<[f32; 2]>) -> Option<String> {
+        let (UVec2 { x: width, y: height }, [width_mm, height_mm]) = (self.monitor_px, lab.screen_mm);
+        let misshapen = |[other_width, other_height]: [f32; 2]| {
+            (other_width / other_height * height as f32 / width as f32 - 1.0).abs() > 0.07
+        };
+        if self.size_px.cmpgt(self.monitor_px).any() {
+            Some(format!("the window is larger than the monitor's {width} x {height} pixels"))
+        } else if misshapen(lab.screen_mm) {
+            Some(format!(
+                "{width} x {height} pixels are not the shape of the lab profile's {width_mm} x {height_mm} mm; check screen_mm, --monitor and the resolution"
+            ))
+        } else {
+            let [other_width, other_height] = tracker_px.filter(|&size_px| misshapen(size_px))?;
+            Some(format!(
+                "the tracker is set up for {other_width} x {other_height} pixels, but this monitor has {width} x {height}; check --monitor"
+            ))
         }
     }
 
@@ -65,8 +84,11 @@ pub enum WindowEvent {
 /// One frame's content.
 #[derive(Default)]
 pub struct Shot<'a> {
-    pub terrain: Option<(&'a View, &'a DrawList)>,
+    pub terrain: Option<&'a Sight>,
+    pub tint: Tint,
+    pub wireframe: bool,
     /// Text is laid out a frame later than the rest, so nothing that must be timed may be text.
+    /// With terrain, it is a caption under it.
     pub page: Option<&'a Page>,
     pub marks: &'a [Mark],
     pub title: Option<&'a str>,
@@ -77,7 +99,9 @@ pub struct Shot<'a> {
 
 pub trait Director: Send + 'static {
     /// Called once, when the window has its final size and everything is on the GPU.
-    fn open(&mut self, venue: &Venue) -> Result<(), StageError>;
+    fn open(&mut self, _: &Venue) -> Result<(), StageError> {
+        Ok(())
+    }
 
     /// Called when the swapchain has a free image, with the stamped events since the last call.
     /// `None` closes the window.

@@ -14,6 +14,8 @@ pub enum StageError {
     Window,
     #[error(transparent)]
     Recording(#[from] RecordingError),
-    #[error("cannot save the picture: {0}")]
-    Picture(#[from] image::ImageError),
+    #[error("{0}")]
+    Texture(String),
+    #[error("every angle would be wrong: {0}")]
+    Geometry(String),
 }

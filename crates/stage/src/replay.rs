@@ -1,12 +1,10 @@
 //! Directs the replay of recorded frames, at the pace at which they were presented.
 
-use std::sync::Arc;
-
 use glam::{UVec2, Vec2};
 use terragaze_gaze::{Display, GazeState};
 use terragaze_protocols::Key;
 use terragaze_recording::FrameRow;
-use terragaze_session::{Playback, Scenery};
+use terragaze_session::Playback;
 use terragaze_trackers::Clock;
 
 use crate::{Director, Shot, StageError, Venue, WindowEvent, paint::Mark};
@@ -19,12 +17,16 @@ const GAZE_COLOUR: [f32; 4] = [1.0, 0.25, 0.0, 1.0];
 pub fn gaze_marks(frame: &FrameRow, recorded_on: Display, canvas_px: UVec2) -> Vec<Mark> {
     let centre_px =
         Vec2::new(frame.gaze_x_px, frame.gaze_y_px) * canvas_px.as_vec2() / (recorded_on.centre_px() * 2.0);
+    gaze_ring(centre_px, frame.gaze_state, canvas_px)
+}
+
+pub(crate) fn gaze_ring(centre_px: Vec2, state: Option<GazeState>, canvas_px: UVec2) -> Vec<Mark> {
     let radius_px = canvas_px.y as f32 * 0.03;
     let mut marks = vec![
         Mark::ring(centre_px, radius_px * 1.1, radius_px * 0.7, Mark::WHITE),
         Mark::ring(centre_px, radius_px, radius_px * 0.8, GAZE_COLOUR),
     ];
-    if matches!(frame.gaze_state, Some(GazeState::Fixation | GazeState::Saccade)) {
+    if matches!(state, Some(GazeState::Fixation | GazeState::Saccade)) {
         marks.push(Mark::disc(centre_px, radius_px * 0.2, GAZE_COLOUR));
     }
     marks
@@ -33,7 +35,6 @@ pub fn gaze_marks(frame: &FrameRow, recorded_on: Display, canvas_px: UVec2) -> V
 /// Space pauses, the arrows step by a frame, and Escape or the last frame ends it.
 pub struct Replay {
     playback: Playback,
-    scenery: Arc<Scenery>,
     clock: Clock,
     index: usize,
     /// When the current frame was due; `None` while paused.
@@ -43,8 +44,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(playback: Playback, scenery: Arc<Scenery>, clock: Clock) -> Self {
-        Self { playback, scenery, clock, index: 0, due_us: None, marks: Vec::new(), title: String::new() }
+    pub fn new(playback: Playback, clock: Clock) -> Self {
+        Self { playback, clock, index: 0, due_us: None, marks: Vec::new(), title: String::new() }
     }
 }
 
@@ -82,13 +83,13 @@ impl Director for Replay {
         }
 
         let frame = &frames[self.index];
-        self.marks = gaze_marks(frame, self.playback.view.display, venue.size_px);
+        self.marks = gaze_marks(frame, self.playback.sight.view.display, venue.size_px);
         self.title = format!(
             "terragaze: trial {}, frame {}, {}, {} triangles",
             frame.trial, frame.frame, frame.condition, frame.triangles
         );
-        self.playback.seek(&self.scenery.tree, self.index);
-        let terrain = Some((&self.playback.view, &self.playback.draws));
+        self.playback.seek(self.index);
+        let terrain = Some(&self.playback.sight);
         Ok(Some(Shot {
             terrain,
             marks: &self.marks,

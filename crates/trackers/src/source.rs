@@ -39,6 +39,8 @@ pub struct SourceInfo {
     pub rate_hz: Option<f32>,
     /// The monitor's size as the device has it, to be checked against the lab profile.
     pub monitor_mm: Option<[f32; 2]>,
+    /// Likewise its resolution.
+    pub monitor_px: Option<[f32; 2]>,
     pub can_calibrate: bool,
 }
 

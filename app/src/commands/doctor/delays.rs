@@ -1,11 +1,10 @@
 //! The guided measurement of the delays that no program can see: in the display and in the tracker.
 
-use std::{io::Write, path::Path, sync::Arc};
+use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use terragaze_protocols::LabProfile;
-use terragaze_session::Scenery;
-use terragaze_stage::{DelayProbe, WindowOptions, perform};
+use terragaze_stage::{DelayProbe, Set, WindowOptions, perform};
 use terragaze_trackers::{Clock, GazeSource};
 
 use crate::output::Outcome;
@@ -20,12 +19,11 @@ pub fn measure(
     source: Box<dyn GazeSource>,
     path: &Path,
     lab: LabProfile,
-    scenery: Arc<Scenery>,
+    set: Set,
     clock: Clock,
     window: WindowOptions,
 ) -> anyhow::Result<Outcome> {
-    let shares_us =
-        perform(DelayProbe::new(source, lab.clone(), clock), scenery, clock, window)?.own_shares_us;
+    let shares_us = perform(DelayProbe::new(source, lab.clone(), clock), set, clock, window)?.own_shares_us;
     ensure!(
         shares_us.iter().all(|flips| flips.len() >= FEWEST_FLIPS),
         "the square must flip at least {FEWEST_FLIPS} times in each part; nothing was saved"
@@ -53,13 +51,7 @@ pub fn measure(
     if let Some(problem) = lab.problems().first() {
         bail!("nothing was saved, because {problem}");
     }
-    let save = || {
-        let mut draft = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
-        writeln!(draft, "{}", serde_json::to_string_pretty(&lab)?)?;
-        draft.as_file().set_permissions(path.metadata()?.permissions())?;
-        anyhow::Ok(draft.persist(path)?)
-    };
-    save().with_context(|| format!("cannot write {}", path.display()))?;
+    terragaze_study::replace_json(path, &lab).with_context(|| format!("cannot write {}", path.display()))?;
     let text = format!(
         "Eye to light takes {eye_to_photon_ms} ms: {tracker_delay_ms} ms in the tracker, {eye_share_ms:.1} ms from its stamp to the \
          frame's presentation, and {display_delay_ms} ms in the display. Saved in {}.",

@@ -8,7 +8,7 @@ use super::{Finding, quantile};
 const MOST_DROPPED_SHARE: f64 = 0.01;
 const LONGEST_LATCH_TO_SUBMIT_MS: f64 = 2.0;
 
-pub fn findings(session: &Session) -> Vec<Finding> {
+pub fn findings(session: &Session, mismatch: Option<String>) -> Vec<Finding> {
     let header = session.header();
     let Some(machine) = &header.machine else { return Vec::new() };
     let frames: Vec<&FrameRow> = session
@@ -51,12 +51,11 @@ pub fn findings(session: &Session) -> Vec<Finding> {
         dropped_shares.clone().map(|(name, share)| format!("{name} {:.1}%", share * 100.0)).collect();
     let submit_ms = quantile(frames.iter().map(|row| (row.submitted_us - row.latch_us) as f64 / 1e3), 0.99);
     let ([width_px, height_px], [width_mm, height_mm]) = (header.display.size_px, header.display.size_mm);
-    let pixel_shape = (width_mm / width_px as f32) / (height_mm / height_px as f32);
 
     vec![
         Finding::new("gpu", &machine.gpu).fails_if(machine.software_drawing, "This is software drawing. Install the graphics card's Vulkan driver."),
         Finding::new("display", format!("{width_px} x {height_px} pixels on {width_mm:.0} x {height_mm:.0} mm"))
-            .fails_if((pixel_shape - 1.0).abs() > 0.03, "Those pixels are not square. Check --monitor, its resolution, and screen_mm in the lab profile.")
+            .fails_if(mismatch.is_some(), &mismatch.unwrap_or_default())
             .warns_if(!machine.full_screen, "Participants should see it full screen: leave out --window."),
         Finding::new("refresh rate", format!("{measured_hz:.1} Hz measured, {stated_hz:.1} Hz stated"))
             .fails_if(stated_hz == 0.0, "The system states no rate, so dropped frames cannot be counted. Use a monitor that is plugged in directly.")
@@ -64,7 +63,7 @@ pub fn findings(session: &Session) -> Vec<Finding> {
             .fails_if(measured_hz < stated_hz * 0.9, "Even blank frames are late. Close other programs, and turn power saving off."),
         Finding::new("dropped frames", dropped.join(", ")).fails_if(
             dropped_shares.into_iter().any(|(_, share)| share > MOST_DROPPED_SHARE),
-            "Frame rate would give conditions away. Shorten view.distance_m for all of them, or lower the refresh rate.",
+            "Frame rate would give conditions away. Run `terragaze tune`, or lower the refresh rate.",
         ),
         Finding::new("gaze to GPU", format!("{submit_ms:.2} ms at the 99th percentile"))
             .warns_if(submit_ms > LONGEST_LATCH_TO_SUBMIT_MS, "Close other programs, and use a --release build."),

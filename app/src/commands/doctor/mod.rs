@@ -10,17 +10,17 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::json;
-use terragaze_protocols::{Protocol, READY_STUDIES, Step};
+use terragaze_protocols::{Protocol, Step};
 use terragaze_recording::{GazeKind, GazeSource, Header};
 use terragaze_session::Scenery;
-use terragaze_stage::{Live, perform};
+use terragaze_stage::{Appearance, Live, Set, perform};
 use terragaze_trackers::{Clock, SimulatedSource};
 
 use crate::{
-    arguments::{WindowArgs, load_protocol},
+    arguments::{WindowArgs, protocol_or_default},
     lab,
     output::Outcome,
     sources::{SOURCE_HELP, SourceArg, TrackerArgs},
@@ -98,14 +98,17 @@ fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
-    let protocol = match &args.study {
-        Some(study) => load_protocol(study)?,
-        None => serde_json::from_str(READY_STUDIES[0].1)?,
-    };
+    let protocol = protocol_or_default(args.study.as_deref())?;
     let lab = lab::find(args.lab.clone(), args.study.as_deref())?;
     let (scenery, clock) = (worlds::scenery(&protocol)?, Clock::start());
+    let folder = args.study.as_deref().unwrap_or(Path::new("."));
+    let set = Set { tree: scenery.tree.clone(), appearance: Appearance::load(&protocol.look, folder)? };
     let source = args.gaze.as_ref().map(|gaze| gaze.open(&args.tracker, protocol.seed, clock));
     if args.measure_delays {
+        ensure!(
+            args.gaze.is_some_and(|gaze| gaze.kind() == GazeKind::Tracked),
+            "delays can be measured only with a real tracker"
+        );
         let (path, lab) = lab.with_context(|| {
             format!("there is no lab profile to save the delays in. {}", lab::how_to_make_one())
         })?;
@@ -113,7 +116,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
             source.context("name a tracker with --gaze")??,
             &path,
             lab,
-            scenery,
+            set,
             clock,
             args.window.into(),
         );
@@ -128,13 +131,18 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     eprintln!(
         "Flying each condition for {FLIGHT_S} s. If a tracker is being checked, sit in front of it and watch."
     );
-    let performed =
-        perform(Live::new(header, scenery.clone(), source, clock), scenery, clock, args.window.into());
+    let performed = perform(Live::new(header, scenery, source, clock), set, clock, args.window.into());
     let session = performed.as_ref().ok().and_then(Live::session).filter(|session| session.is_finished());
 
+    let tracker_px = info.as_ref().and_then(|info| info.as_ref().ok()?.monitor_px);
+    let mismatch = performed
+        .as_ref()
+        .ok()
+        .zip(lab.as_ref())
+        .and_then(|(live, lab)| live.venue.mismatch(lab, tracker_px));
     let mut findings = vec![computer::lab_profile(lab.as_ref())];
     findings.extend(match (session, &performed) {
-        (Some(session), _) => drawing::findings(session),
+        (Some(session), _) => drawing::findings(session, mismatch),
         (None, Err(error)) => {
             vec![Finding::failed("display", error.to_string(), "Run this on the participant's desktop.")]
         }
@@ -151,7 +159,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         Some(Ok(info)) => tracker::findings(&info, lab.as_ref(), session),
     });
     findings.push(computer::clock());
-    findings.push(computer::disk(args.study.as_deref().unwrap_or(Path::new(".")), &protocol, rate_hz));
+    findings.push(computer::disk(folder, &protocol, rate_hz));
     Ok(report(findings))
 }
 
@@ -159,7 +167,13 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
 fn rehearsal(protocol: &Protocol, scenery: &Arc<Scenery>) -> Header {
     let steps = vec![Step::EachCondition(vec![Step::Flight { duration_s: FLIGHT_S }])];
     let source = GazeSource { kind: GazeKind::Simulated, detail: String::new() };
-    Header::new("doctor", &Protocol { steps, ..protocol.clone() }, 1, scenery.world.hash(), source)
+    Header::new(
+        "doctor",
+        &Protocol { steps, longest_frame_s: f64::from(u16::MAX), ..protocol.clone() },
+        1,
+        scenery.world.hash(),
+        source,
+    )
 }
 
 fn report(findings: Vec<Finding>) -> Outcome {

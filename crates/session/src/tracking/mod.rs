@@ -5,7 +5,7 @@ mod validation;
 
 use glam::Vec2;
 use terragaze_gaze::{Sample, TrackerEvent};
-use terragaze_protocols::{Item, Key};
+use terragaze_protocols::{GazeSettings, Item, Key};
 use terragaze_recording::{EventKind, EventRow, Header, Purpose, Record, Tracker};
 use validation::Validation;
 
@@ -53,6 +53,8 @@ pub(crate) struct Tracking {
     calibrating: bool,
     /// Trials with terrain that may still start before the next drift check.
     unchecked_trials: u32,
+    /// Set by a validation outside the limits, or every drift check after it was accepted would fail.
+    drift_limits: Option<GazeSettings>,
     failed_drift_checks: u32,
     checks: u32,
 }
@@ -68,6 +70,7 @@ impl Tracking {
             connected: true,
             calibrating: false,
             unchecked_trials: 0,
+            drift_limits: None,
             failed_drift_checks: 0,
             checks: 0,
         }
@@ -158,10 +161,12 @@ impl Tracking {
                 };
                 self.page = shown.map_or(Page::Cross, target);
             }
-            Some(Step::Validating(validation)) => match validation.frame(settings, display, t_us) {
-                Some(page) => self.page = page,
-                None => self.conclude(header, t_us, records),
-            },
+            Some(Step::Validating(validation)) => {
+                match validation.frame(settings, display, self.tracker.rate_hz, t_us) {
+                    Some(page) => self.page = page,
+                    None => self.conclude(header, t_us, records),
+                }
+            }
             Some(Step::Reviewing { .. }) | None => {}
         }
     }
@@ -196,7 +201,8 @@ impl Tracking {
     fn conclude(&mut self, header: &Header, t_us: i64, records: &mut Vec<Record>) {
         let Some(Step::Validating(validation)) = self.step.take() else { return };
         let settings = &header.protocol.gaze;
-        let passed = validation.passed(settings);
+        let drift_limits = self.drift_limits.as_ref().filter(|_| validation.purpose == Purpose::Drift);
+        let passed = validation.passed(drift_limits.unwrap_or(settings));
         self.checks += 1;
         records.extend(validation.rows(self.checks, t_us, passed).map(Record::Validation));
         match validation.purpose {
@@ -207,6 +213,7 @@ impl Tracking {
                     "R: redo          A: accept all the same"
                 };
                 let (text, hint) = (validation.verdict(settings), header.protocol.fill_keys(hint));
+                self.drift_limits = (!passed).then(|| validation.loosened(settings));
                 self.page = Page::Review { text, points: validation.points, hint };
                 self.step = Some(Step::Reviewing { passed });
             }

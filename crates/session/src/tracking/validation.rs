@@ -6,7 +6,7 @@ use terragaze_protocols::GazeSettings;
 use terragaze_recording::{MeasuredEye, Purpose, ValidationRow};
 
 use super::targets;
-use crate::{Page, PointResult};
+use crate::{Page, PointResult, StreamCounts};
 
 /// Leaves time for the last samples on a target to arrive.
 const LINGER_US: i64 = 50_000;
@@ -41,12 +41,24 @@ impl Validation {
     }
 
     /// The target to show; `None` once all are measured.
-    pub fn frame(&mut self, settings: &GazeSettings, display: Display, t_us: i64) -> Option<Page> {
+    pub fn frame(
+        &mut self,
+        settings: &GazeSettings,
+        display: Display,
+        rate_hz: Option<f32>,
+        t_us: i64,
+    ) -> Option<Page> {
         let from_us = *self.since_us.get_or_insert(t_us) + (settings.settle_s * 1e6) as i64;
         let until_us = from_us + (settings.measure_s * 1e6) as i64;
         if t_us >= until_us + LINGER_US {
             self.samples.retain(|sample| (from_us..until_us).contains(&sample.t_us));
-            self.points.push(measure(&self.samples, self.targets_px[self.points.len()], display));
+            self.points.push(measure(
+                &self.samples,
+                self.targets_px[self.points.len()],
+                display,
+                rate_hz,
+                until_us - from_us,
+            ));
             self.samples.clear();
             self.since_us = Some(t_us);
         }
@@ -88,6 +100,16 @@ impl Validation {
         self.measures(settings).iter().all(|(_, value, _, limit)| value.is_some_and(|value| value <= *limit))
     }
 
+    /// Limits that this validation meets with room to spare, for the drift checks after it was accepted.
+    pub fn loosened(&self, settings: &GazeSettings) -> GazeSettings {
+        let (summary, mut settings) = (self.summary(), settings.clone());
+        let centre_error_deg = self.points[0].quality[BOTH].accuracy_deg.unwrap_or(0.0);
+        settings.max_point_error_deg = settings.max_point_error_deg.max(centre_error_deg + 1.0);
+        settings.max_noise_deg = settings.max_noise_deg.max(1.5 * summary.noise_deg.unwrap_or(0.0));
+        settings.max_loss_percent = settings.max_loss_percent.max(1.5 * summary.loss_percent.unwrap_or(0.0));
+        settings
+    }
+
     pub fn verdict(&self, settings: &GazeSettings) -> String {
         let figures = self.measures(settings).into_iter().map(|(name, value, unit, limit)| match value {
             Some(value) if value <= limit => format!("{name} {value:.2}{unit}"),
@@ -121,16 +143,26 @@ impl Validation {
     }
 }
 
-fn measure(samples: &[Sample], target_px: Vec2, display: Display) -> PointResult {
+fn measure(
+    samples: &[Sample],
+    target_px: Vec2,
+    display: Display,
+    rate_hz: Option<f32>,
+    duration_us: i64,
+) -> PointResult {
     let eyes: [fn(&Sample) -> Option<Vec2>; 3] =
         [|sample| sample.left.position_px, |sample| sample.right.position_px, Sample::position_px];
     let mean_px = |eye| {
         let count = samples.iter().filter_map(eye).count();
         (count > 0).then(|| samples.iter().filter_map(eye).sum::<Vec2>() / count as f32)
     };
-    PointResult {
-        target_px,
-        gaze_px: eyes.map(mean_px),
-        quality: eyes.map(|eye| Quality::measure(samples, eye, target_px, display)),
-    }
+    let quality = |eye: fn(&Sample) -> Option<Vec2>| {
+        let lost = samples.iter().filter(|sample| eye(sample).is_none()).count() as u32;
+        let counts = StreamCounts { samples: samples.len() as u32, lost, ..StreamCounts::default() };
+        Quality {
+            data_loss_percent: counts.loss_percent(rate_hz, duration_us),
+            ..Quality::measure(samples, eye, target_px, display)
+        }
+    };
+    PointResult { target_px, gaze_px: eyes.map(mean_px), quality: eyes.map(quality) }
 }

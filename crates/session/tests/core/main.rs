@@ -26,6 +26,7 @@ macro_rules! rows {
     };
 }
 
+mod factors;
 mod tracking;
 mod trials;
 

@@ -207,3 +207,35 @@ fn a_blink_spoils_nothing_but_loss_and_disconnection_repeat_the_trial() {
     assert_eq!((rows!(script, Trial)[0].gaze_lost, script.session.gaze_counts().gaps), (20, 1));
     assert!(rows!(script, Input).iter().any(|row| row.detail.as_deref() == Some("unplugged again")));
 }
+
+#[test]
+fn samples_that_never_come_count_as_lost_in_validations_and_trials() {
+    let sparse = |script: &mut Script, seconds: u32| {
+        for _ in 0..seconds * 5 {
+            script.look(0.04, SPOT_ON);
+            script.wait(0.16);
+        }
+    };
+    let mut script = Script::calibrated();
+    sparse(&mut script, 4);
+    assert_eq!(script.statuses(), [(1, GazeLost)]);
+    script.tap(Key::Enter);
+    sparse(&mut script, 2);
+    let check = *rows!(script, Validation).last().unwrap();
+    assert!(!check.passed && (70.0..90.0).contains(&check.data_loss_percent), "{check:?}");
+}
+
+#[test]
+fn a_validation_that_was_accepted_all_the_same_sets_the_limit_for_drift() {
+    let mut script = Script::tracked(TRACKER);
+    script.tap(Key::Y);
+    script.calibrate(FAR_OFF);
+    script.tap(Key::A);
+    script.look(10.0, FAR_OFF);
+    script.report(TrackerEvent::Disconnected { cause: String::new() });
+    script.report(TrackerEvent::Reconnected);
+    script.look(0.1, FAR_OFF);
+    script.tap(Key::Enter);
+    script.look(2.0, FAR_OFF.map(|error_px| error_px * 2.0));
+    assert_eq!(script.checks()[1..], [(Purpose::Drift, true), (Purpose::Drift, false)]);
+}

@@ -116,3 +116,15 @@ fn an_interrupted_trial_is_marked_and_shown_again() {
     assert_eq!(rows!(script, Event).last().unwrap().event, EventKind::Aborted);
     assert!(matches!(script.session.screen(), Screen::Closed));
 }
+
+#[test]
+fn a_trial_that_keeps_stalling_is_given_up_after_its_repeats() {
+    let mut script = Script::of(flights(1.0));
+    for _ in 0..3 {
+        script.wait(0.8);
+        script.frame(4_000_000);
+    }
+    script.wait(1.6);
+    use TrialStatus::*;
+    assert_eq!(script.statuses(), [(1, Stalled), (1, Stalled), (1, Stalled), (2, Completed)]);
+}

@@ -26,6 +26,8 @@ pub struct Live {
     scenery: Arc<Scenery>,
     source: Box<dyn GazeSource>,
     clock: Clock,
+    /// As it was when the session began.
+    pub venue: Venue,
     session: Option<Session>,
     outputs: Outputs,
     submitted_us: Option<i64>,
@@ -36,6 +38,8 @@ pub struct Live {
 #[derive(Default)]
 struct Outputs {
     folder: Option<PathBuf>,
+    /// Named files that a replay needs.
+    attachments: Vec<(String, Vec<u8>)>,
     recorder: Option<Recorder>,
     markers: Option<markers::Markers>,
 }
@@ -59,6 +63,7 @@ impl Live {
             scenery,
             source,
             clock,
+            venue: Venue::default(),
             session: None,
             outputs: Outputs::default(),
             submitted_us: None,
@@ -67,10 +72,16 @@ impl Live {
         }
     }
 
-    pub fn recording_to(self, folder: PathBuf, markers: Option<MarkerOutlet>) -> Self {
+    pub fn recording_to(
+        self,
+        folder: PathBuf,
+        attachments: Vec<(String, Vec<u8>)>,
+        markers: Option<MarkerOutlet>,
+    ) -> Self {
         Self {
             outputs: Outputs {
                 folder: Some(folder),
+                attachments,
                 recorder: None,
                 markers: markers.map(markers::Markers::new),
             },
@@ -113,6 +124,11 @@ impl Live {
 impl Director for Live {
     fn open(&mut self, venue: &Venue) -> Result<(), StageError> {
         let header = &mut self.header;
+        let mismatch = header.lab.as_ref().and_then(|lab| venue.mismatch(lab, self.source.info().monitor_px));
+        if let Some(mismatch) = mismatch.filter(|_| header.tracker.is_some()) {
+            return Err(StageError::Geometry(mismatch));
+        }
+        self.venue = venue.clone();
         header.display = venue.display(header.lab.as_ref());
         header.refresh_hz = venue.refresh_hz;
         header.machine = Some(Machine {
@@ -123,7 +139,8 @@ impl Director for Live {
             precise_keys: venue.precise_keys,
         });
         if let Some(folder) = &self.outputs.folder {
-            self.outputs.recorder = Some(Recorder::new(Logs::create(folder, header)?));
+            let recorder = self.outputs.recorder.insert(Recorder::new(Logs::create(folder, header)?));
+            self.outputs.attachments.drain(..).try_for_each(|(name, bytes)| recorder.keep(&name, &bytes))?;
         }
         self.session = Some(Session::new(header.clone(), self.scenery.clone()));
         Ok(())
@@ -156,25 +173,32 @@ impl Director for Live {
         }
         // This may wait, and so comes before the latch.
         self.outputs.take(session)?;
+        self.marks.clear();
+        if session.is_recording_eyes() {
+            self.marks.push(overlay::recording_dot(venue.display(None)));
+        }
         if venue.resized {
-            return Ok(Some(Shot { page: Some(&RESIZED), shows_pointer: true, ..Shot::default() }));
+            return Ok(Some(Shot {
+                page: Some(&RESIZED),
+                marks: &self.marks,
+                shows_pointer: true,
+                ..Shot::default()
+            }));
         }
         let display = self.header.display;
         self.latch(&venue.placement(display))?;
 
         let Some(session) = &self.session else { return Ok(None) };
         let mut shot = Shot { shows_pointer: mouse_is_gaze, holds_pointer: mouse_steers, ..Shot::default() };
-        self.marks.clear();
         match session.screen() {
-            Screen::Terrain { view, draws } => shot.terrain = Some((view, draws)),
+            Screen::Terrain(sight) => shot.terrain = Some(sight),
             Screen::Page(page) => {
-                overlay::add_page(&mut self.marks, page, display, || self.source.head());
+                overlay::add_page(&mut self.marks, page, display, || {
+                    self.header.tracker?.can_calibrate.then(|| self.source.head().unwrap_or_default())
+                });
                 shot.page = Some(page).filter(|page| !matches!(page, Page::Cross | Page::Target { .. }));
             }
             Screen::Closed => return Ok(None),
-        }
-        if session.is_recording_eyes() {
-            self.marks.push(overlay::recording_dot(display));
         }
         if self.header.photodiode {
             self.marks.push(overlay::photodiode_patch(display, shot.terrain.is_some()));

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::{Canvas, Pipeline, buffer};
+use super::{Canvas, Pipeline, begin_pass, buffer};
 
 const MOST_MARKS: usize = 1024;
 
@@ -94,15 +94,7 @@ impl MarkPainter {
     ) {
         queue.write_buffer(&self.marks, 0, bytemuck::cast_slice(marks));
         queue.write_buffer(&self.canvas_px, 0, bytemuck::cast_slice(&canvas.size_px.as_vec2().to_array()));
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: canvas.view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-            })],
-            ..Default::default()
-        });
+        let mut pass = begin_pass(encoder, canvas.view, load);
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.marks.slice(..));
         pass.set_vertex_buffer(1, self.canvas_px.slice(..));

@@ -1,24 +1,38 @@
 //! Paints terrain and marks with plain wgpu, into a window or a picture alike.
 
+mod batch;
+mod blur;
 mod marks;
 mod terrain;
 mod world_buffers;
 
+pub use batch::Tint;
+use blur::BlurPainter;
 use glam::UVec2;
 pub use marks::Mark;
 use marks::MarkPainter;
-use terragaze_terrain::World;
 use terrain::TerrainPainter;
+pub use world_buffers::Uploads;
 
-use crate::{Shot, StageError};
+use crate::{Appearance, Shot, StageError};
 
 /// Linear. Close to the terrain's mean, so that blanks do not make the pupil jump.
 pub const BACKGROUND_GREY: f32 = 0.2;
+/// The share of the canvas's height that is left to a page that comes with terrain.
+pub const CAPTION_SHARE: f32 = 0.16;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Of every canvas.
+    pub format: wgpu::TextureFormat,
+}
 
 pub struct Painter {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    pub gpu: Gpu,
+    pub uploads: Uploads,
     terrain: TerrainPainter,
+    blur: BlurPainter,
     marks: MarkPainter,
 }
 
@@ -30,29 +44,42 @@ pub struct Canvas<'a> {
 }
 
 impl Painter {
-    /// Uploads the whole world and compiles every pipeline, so that no frame has to.
-    pub fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        format: wgpu::TextureFormat,
-        world: &World,
-    ) -> Result<Self, StageError> {
-        if !device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE) {
+    /// Compiles every pipeline, so that no frame has to.
+    pub fn new(gpu: Gpu, appearance: &Appearance) -> Result<Self, StageError> {
+        if !gpu.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE) {
             return Err(StageError::Graphics("this GPU cannot draw from a list".into()));
         }
         Ok(Self {
-            terrain: TerrainPainter::new(device, queue, format, world),
-            marks: MarkPainter::new(device, format),
-            device: device.clone(),
-            queue: queue.clone(),
+            uploads: Uploads::new(&gpu.device, &gpu.queue),
+            terrain: TerrainPainter::new(&gpu, appearance),
+            blur: BlurPainter::new(&gpu),
+            marks: MarkPainter::new(&gpu.device, gpu.format),
+            gpu,
         })
     }
 
     /// Leaves the text that is on the canvas only if the shot has a page of it.
     pub fn paint(&mut self, canvas: Canvas, shot: &Shot) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        if let Some((view, draws)) = shot.terrain {
-            self.terrain.paint(&self.device, &self.queue, &mut encoder, canvas, view, draws);
+        let gpu = &self.gpu;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        if let Some(sight) = shot.terrain {
+            let mut paint_sharp = |encoder: &mut wgpu::CommandEncoder, canvas: Canvas| {
+                self.terrain.paint(gpu, &self.uploads, encoder, canvas, sight, (shot.tint, shot.wireframe));
+            };
+            // Only the blur's last pass can leave a part of the canvas alone.
+            match (shot.page, sight.blur) {
+                (None, None) => paint_sharp(&mut encoder, canvas),
+                (page, _) => {
+                    let share = if page.is_some() { 1.0 - CAPTION_SHARE } else { 1.0 };
+                    self.blur.paint(
+                        gpu,
+                        &mut encoder,
+                        (canvas, (canvas.size_px.y as f32 * share) as u32),
+                        sight,
+                        paint_sharp,
+                    );
+                }
+            }
         }
         let blank = shot.terrain.is_none() && shot.page.is_none();
         if blank || !shot.marks.is_empty() {
@@ -62,10 +89,42 @@ impl Painter {
             } else {
                 wgpu::LoadOp::Load
             };
-            self.marks.paint(&self.queue, &mut encoder, canvas, load, shot.marks);
+            self.marks.paint(&gpu.queue, &mut encoder, canvas, load, shot.marks);
         }
-        self.queue.submit([encoder.finish()]);
+        gpu.queue.submit([encoder.finish()]);
     }
+}
+
+fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let colour = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(colour)],
+        ..Default::default()
+    })
+}
+
+/// Binds the resources in order, from 0.
+fn bind(
+    device: &wgpu::Device,
+    pipeline: &wgpu::RenderPipeline,
+    resources: &[wgpu::BindingResource],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = resources
+        .iter()
+        .cloned()
+        .zip(0..)
+        .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &entries,
+    })
 }
 
 fn buffer(device: &wgpu::Device, size_bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {

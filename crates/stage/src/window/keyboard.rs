@@ -60,6 +60,7 @@ mod x11 {
         protocol::{
             Event,
             xinput::{ConnectionExt, Device, EventMask, KeyEventFlags, XIEventMask},
+            xproto::{self, ConnectionExt as _},
         },
     };
 
@@ -98,6 +99,10 @@ mod x11 {
         connection
             .xinput_xi_select_events(window, &[EventMask { deviceid: Device::ALL_MASTER.into(), mask }])?
             .check()?;
+        // winit does not report that a window was minimised.
+        let structure =
+            xproto::ChangeWindowAttributesAux::new().event_mask(xproto::EventMask::STRUCTURE_NOTIFY);
+        connection.change_window_attributes(window, &structure)?.check()?;
         std::thread::spawn(move || {
             while let Ok(event) = connection.wait_for_event() {
                 let (code, down) = match event {
@@ -105,6 +110,7 @@ mod x11 {
                         (event.detail, true)
                     }
                     Event::XinputKeyRelease(event) => (event.detail, false),
+                    Event::UnmapNotify(_) if events.send(WindowEvent::Focus { focused: false }) => continue,
                     _ => continue,
                 };
                 if let Some(&(key, ..)) = KEYS.iter().find(|(.., linux)| linux + X11_CODE_OFFSET == code)

@@ -22,13 +22,15 @@ use bevy::{
     window::{CursorGrabMode, CursorOptions, PresentMode, WindowResolution},
     winit::WinitSettings,
 };
-use terragaze_lod::{Cut, DrawList, Pose, View};
-use terragaze_session::{Page, Scenery};
+use terragaze_gaze::Display;
+use terragaze_lod::{Blend, Tree};
+use terragaze_protocols::Blur;
+use terragaze_session::{Page, Sight};
 use terragaze_trackers::Clock;
 
 use crate::{
-    Director, Shot, StageError, Venue, WindowEvent,
-    paint::{BACKGROUND_GREY, Canvas, Painter},
+    Appearance, Director, Shot, StageError, Venue, WindowEvent,
+    paint::{BACKGROUND_GREY, Canvas, Gpu, Painter},
 };
 
 #[derive(Clone, Copy, Debug, Default, Resource)]
@@ -37,6 +39,12 @@ pub struct WindowOptions {
     pub size_px: Option<UVec2>,
     /// Counted from 1, left to right; `None` for the primary one.
     pub monitor: Option<usize>,
+}
+
+/// What is put on the GPU before the first frame.
+pub struct Set {
+    pub tree: Arc<Tree>,
+    pub appearance: Appearance,
 }
 
 /// What the main world and the render world share. Without pipelining they take turns, so neither waits.
@@ -52,18 +60,19 @@ struct State {
 }
 
 /// Says whether there will be another frame.
-type DrawFrame = dyn FnMut(&Venue, &mut Wishes, Gpu) -> Result<bool, StageError> + Send;
+type DrawFrame = dyn FnMut(&Venue, &mut Wishes, Frame) -> Result<bool, StageError> + Send;
 
 /// What the last shot asked of the main world.
 #[derive(Default)]
 struct Wishes {
     page: Option<Page>,
+    page_is_caption: bool,
     title: Option<String>,
     shows_pointer: bool,
     holds_pointer: bool,
 }
 
-struct Gpu<'a> {
+struct Frame<'a> {
     device: &'a wgpu::Device,
     queue: &'a wgpu::Queue,
     format: wgpu::TextureFormat,
@@ -83,7 +92,7 @@ pub fn has_display() -> bool {
 /// Runs the director in a window until either is done, and hands it back. Works once in a process.
 pub fn perform<D: Director>(
     director: D,
-    scenery: Arc<Scenery>,
+    set: Set,
     clock: Clock,
     options: WindowOptions,
 ) -> Result<D, StageError> {
@@ -91,14 +100,15 @@ pub fn perform<D: Director>(
         return Err(StageError::NoDisplay);
     }
     keyboard::check_display()?;
-    crate::still::adapter()?;
+    crate::studio::adapter()?;
 
     let (events, incoming) = mpsc::channel();
     let director = Arc::new(Mutex::new(Some(director)));
     let mut performer =
-        Performer { director: director.clone(), scenery, incoming, events: Vec::new(), painter: None };
-    let draw =
-        Box::new(move |venue: &Venue, wishes: &mut Wishes, gpu: Gpu| performer.draw(venue, wishes, gpu));
+        Performer { director: director.clone(), set, incoming, events: Vec::new(), painter: None };
+    let draw = Box::new(move |venue: &Venue, wishes: &mut Wishes, frame: Frame| {
+        performer.draw(venue, wishes, frame)
+    });
     let stage = Stage(Arc::new(Mutex::new(State { venue: None, draw, wishes: default(), outcome: None })));
 
     let size_px = options.size_px.unwrap_or(UVec2::new(640, 360));
@@ -141,6 +151,18 @@ pub fn perform<D: Director>(
     closed.map(|()| director)
 }
 
+/// Opens the window only to learn its size and refresh rate.
+pub fn survey(set: Set, options: WindowOptions) -> Result<Venue, StageError> {
+    struct Surveyor(Option<Venue>);
+    impl Director for Surveyor {
+        fn frame(&mut self, venue: &Venue, _: &[(i64, WindowEvent)]) -> Result<Option<Shot<'_>>, StageError> {
+            self.0 = Some(venue.clone());
+            Ok(None)
+        }
+    }
+    perform(Surveyor(None), set, Clock::start(), options)?.0.ok_or(StageError::Window)
+}
+
 fn grant_wishes(
     stage: Res<Stage>,
     window: Single<(&mut Window, &mut CursorOptions)>,
@@ -175,7 +197,7 @@ fn draw_frame(
         return;
     };
     let canvas = Canvas { view, size_px: UVec2::new(window.physical_width, window.physical_height) };
-    match draw(venue, wishes, Gpu { device: device.wgpu_device(), queue: &queue, format, canvas }) {
+    match draw(venue, wishes, Frame { device: device.wgpu_device(), queue: &queue, format, canvas }) {
         Ok(true) => {}
         ended => *outcome = Some(ended.map(drop)),
     }
@@ -183,43 +205,47 @@ fn draw_frame(
 
 struct Performer<D> {
     director: Arc<Mutex<Option<D>>>,
-    scenery: Arc<Scenery>,
+    set: Set,
     incoming: mpsc::Receiver<(i64, WindowEvent)>,
     events: Vec<(i64, WindowEvent)>,
     painter: Option<Painter>,
 }
 
 impl<D: Director> Performer<D> {
-    fn draw(&mut self, venue: &Venue, wishes: &mut Wishes, gpu: Gpu) -> Result<bool, StageError> {
+    fn draw(&mut self, venue: &Venue, wishes: &mut Wishes, frame: Frame) -> Result<bool, StageError> {
         let mut lent = self.director.lock().expect("a panic ends the program");
         let Some(director) = lent.as_mut() else { return Ok(false) };
         let Some(painter) = &mut self.painter else {
-            self.painter = Some(warmed_up_painter(&self.scenery, gpu)?);
+            self.painter = Some(warmed_up_painter(&self.set, frame)?);
             return director.open(venue).map(|()| true);
         };
         // Frames queued on a slow GPU would make gaze stale without showing in the logs.
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
+        frame.device.poll(wgpu::PollType::wait_indefinitely()).ok();
         self.events.clear();
         self.events.extend(self.incoming.try_iter());
         let Some(shot) = director.frame(venue, &self.events)? else { return Ok(false) };
-        painter.paint(gpu.canvas, &shot);
+        painter.paint(frame.canvas, &shot);
         if wishes.page.as_ref() != shot.page {
             wishes.page = shot.page.cloned();
         }
         (wishes.title, wishes.shows_pointer, wishes.holds_pointer) =
             (shot.title.map(String::from), shot.shows_pointer, shot.holds_pointer);
+        wishes.page_is_caption = shot.terrain.is_some();
         director.submitted();
         Ok(true)
     }
 }
 
 /// Drivers finish compiling and allocating at the first draw, which therefore must not be a trial's.
-fn warmed_up_painter(scenery: &Scenery, gpu: Gpu) -> Result<Painter, StageError> {
-    let mut painter = Painter::new(gpu.device, gpu.queue, gpu.format, &scenery.world)?;
-    let mut draws = DrawList::new(&scenery.tree);
-    draws.fill_where(&scenery.tree, &Cut::roots(&scenery.tree), |_| true);
-    let view = View::new(Pose::default(), terragaze_gaze::Display::NOMINAL, 1.0);
-    painter.paint(gpu.canvas, &Shot { terrain: Some((&view, &draws)), ..default() });
-    painter.paint(gpu.canvas, &Shot::default());
+fn warmed_up_painter(set: &Set, frame: Frame) -> Result<Painter, StageError> {
+    let gpu = Gpu { device: frame.device.clone(), queue: frame.queue.clone(), format: frame.format };
+    let mut painter = Painter::new(gpu, &set.appearance)?;
+    let mut sight = Sight::new(set.tree.clone(), Display::NOMINAL, 1.0);
+    sight.draws.fill_where(&set.tree, &Blend::new(&set.tree), |_| true);
+    for blur in [None, Some((Blur::default(), Vec2::ZERO))] {
+        sight.blur = blur;
+        painter.paint(frame.canvas, &Shot { terrain: Some(&sight), ..default() });
+    }
+    painter.paint(frame.canvas, &Shot::default());
     Ok(painter)
 }

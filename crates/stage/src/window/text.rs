@@ -5,7 +5,7 @@ use terragaze_protocols::Scale;
 use terragaze_session::{Page, PointResult};
 
 use super::Stage;
-use crate::live::overlay::EYE_COLOURS;
+use crate::{live::overlay::EYE_COLOURS, paint::CAPTION_SHARE};
 
 const INK: Color = Color::WHITE;
 const FAINT_INK: Color = Color::srgb(0.87, 0.87, 0.87);
@@ -43,6 +43,22 @@ fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(P
         commands.entity(root).despawn();
     }
     let Some(page) = &state.wishes.page else { return };
+    if state.wishes.page_is_caption {
+        let (text, hint) = page.texts();
+        let band = Node {
+            position_type: PositionType::Absolute,
+            bottom: px(0),
+            width: percent(100),
+            height: percent(CAPTION_SHARE * 100.0),
+            flex_direction: FlexDirection::Column,
+            justify_content: JustifyContent::SpaceEvenly,
+            ..default()
+        };
+        let lines =
+            children![line(text, SMALL_SIZE, INK), line(hint.unwrap_or_default(), FIGURE_SIZE, FAINT_INK)];
+        *shown = Some((page.clone(), commands.spawn((band, BackgroundColor(DARK_PAPER), lines)).id()));
+        return;
+    }
     // These pages have shapes in the middle, so their text goes to the edges.
     let (justify_content, margin, size) = match page {
         Page::Positioning { .. } => (JustifyContent::SpaceBetween, 10.0, BODY_SIZE),

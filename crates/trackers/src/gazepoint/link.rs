@@ -168,6 +168,12 @@ impl Server {
         let screen = self.screen_px.map(|[width, height]| format!("on a {width}x{height} px screen"));
         let parts = [Some("Gazepoint"), self.product.as_deref(), self.serial.as_deref(), screen.as_deref()];
         let detail = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        SourceInfo { detail, rate_hz: self.rate_hz, monitor_mm: None, can_calibrate: true }
+        SourceInfo {
+            detail,
+            rate_hz: self.rate_hz,
+            monitor_mm: None,
+            monitor_px: self.screen_px.map(|size_px| size_px.map(|side| side as f32)),
+            can_calibrate: true,
+        }
     }
 }

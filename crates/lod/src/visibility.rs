@@ -1,0 +1,38 @@
+//! Whether any of a chunk can be seen: on screen, short of the fog, and not behind other terrain.
+
+use glam::Vec3;
+use terragaze_terrain::ChunkId;
+
+use crate::{Bounds, Ground, Tree, View};
+
+/// With less of its contrast than this left by the fog, a change does not show.
+const LEAST_CLEARNESS: f32 = 0.15;
+/// The side of the squares in the ground's map of heights.
+const SHORTEST_STEP_M: f32 = 4.0;
+/// A ray this far above the ground meets no cliff within as many metres, all but surely.
+const STEP_PER_CLEARANCE: f32 = 0.8;
+
+pub(crate) fn can_be_seen(tree: &Tree, view: &View, chunk: ChunkId) -> bool {
+    let (eye_m, bounds) = (view.pose.position_m, &tree.node(chunk).bounds);
+    let in_view = |&point_m: &Vec3| {
+        view.may_show(&Bounds { min_m: point_m, max_m: point_m })
+            && view.clearness(&tree.ground, point_m) > LEAST_CLEARNESS
+    };
+    view.may_show(bounds)
+        && tree.probes_m(chunk).filter(in_view).any(|probe_m| !is_hidden(&tree.ground, eye_m, probe_m))
+}
+
+/// Marches from the point, since what hides ground is mostly the slope that it lies on.
+fn is_hidden(ground: &Ground, eye_m: Vec3, point_m: Vec3) -> bool {
+    let length_m = eye_m.distance(point_m);
+    let towards_eye = (eye_m - point_m) / length_m;
+    let mut travelled_m = SHORTEST_STEP_M;
+    while travelled_m < length_m {
+        let depth_m = ground.depth_m(point_m + towards_eye * travelled_m);
+        if depth_m > 0.0 {
+            return true;
+        }
+        travelled_m += (-depth_m * STEP_PER_CLEARANCE).max(SHORTEST_STEP_M);
+    }
+    false
+}

@@ -1,0 +1,77 @@
+//! A protocol's look, with its textures read or generated.
+
+mod generated;
+
+use std::path::Path;
+
+use image::{ImageFormat, Rgb32FImage, RgbaImage, imageops::FilterType};
+use rayon::prelude::*;
+use terragaze_protocols::{Look, TextureFile};
+
+use crate::StageError;
+
+/// Every texture is brought to this size.
+pub const TEXTURE_PX: u32 = 512;
+
+pub struct Appearance {
+    pub look: Look,
+    /// Rock, grass and snow, each with all its mip levels, in sRGB.
+    pub(crate) textures: Vec<Vec<RgbaImage>>,
+    /// The user's files as they were read, under the names that a session keeps them by.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+impl Appearance {
+    /// Takes the user's textures from a study's folder.
+    pub fn load(look: &Look, study: &Path) -> Result<Self, StageError> {
+        Self::read(look, |texture| texture.read(&study.join(&texture.file)))
+    }
+
+    /// Takes them from a session's own copies, or else from the study that it lies in.
+    pub fn recorded(look: &Look, session: &Path) -> Result<Self, StageError> {
+        Self::read(look, |texture| {
+            let copy = session.join(texture.copy_name());
+            texture.read(&if copy.exists() { copy } else { session.join("../..").join(&texture.file) })
+        })
+    }
+
+    fn read(
+        look: &Look,
+        read: impl Fn(&TextureFile) -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Self, StageError> {
+        let prepare = |(material, texture): (usize, Option<&TextureFile>)| {
+            let Some(texture) = texture else { return Ok((mip_levels(generated::texture(material)), None)) };
+            let bytes = read(texture)?;
+            let picture = image::load_from_memory_with_format(&bytes, ImageFormat::Png);
+            let mut picture = picture
+                .map_err(|cause| format!("{} is no PNG that can be read: {cause}", texture.file.display()))?
+                .into_rgb32f();
+            picture.iter_mut().for_each(|value| *value = linear_from_srgb(*value));
+            Ok((mip_levels(picture), Some((texture.copy_name(), bytes))))
+        };
+        let prepared: Result<Vec<_>, String> =
+            look.textures.files().into_par_iter().enumerate().map(prepare).collect();
+        let (textures, files): (_, Vec<_>) = prepared.map_err(StageError::Texture)?.into_iter().unzip();
+        Ok(Self { look: look.clone(), textures, files: files.into_iter().flatten().collect() })
+    }
+}
+
+fn linear_from_srgb(value: f32) -> f32 {
+    bevy::color::Srgba::gamma_function(value)
+}
+
+/// Averaged in linear light, or distant ground would be darker than near ground.
+fn mip_levels(mut linear: Rgb32FImage) -> Vec<RgbaImage> {
+    let level = |level: u32| {
+        let side_px = TEXTURE_PX >> level;
+        linear = image::imageops::resize(&linear, side_px, side_px, FilterType::Triangle);
+        RgbaImage::from_fn(side_px, side_px, |x, y| {
+            let [red, green, blue] = linear
+                .get_pixel(x, y)
+                .0
+                .map(|value| (bevy::color::Srgba::gamma_function_inverse(value) * 255.0).round() as u8);
+            image::Rgba([red, green, blue, 255])
+        })
+    };
+    (0..=TEXTURE_PX.ilog2()).map(level).collect()
+}

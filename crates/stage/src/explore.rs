@@ -1,0 +1,272 @@
+//! Directs free flight for the researcher, with every factor on a key. Nothing is recorded.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use terragaze_gaze::Display;
+use terragaze_lod::{Pose, Scheme, Transition};
+use terragaze_protocols::{Blur, Key, LabProfile, Protocol};
+use terragaze_scene::{PathSpec, Roamer, Route};
+use terragaze_session::{Controls, Feed, Page, Picture, Scenery};
+use terragaze_trackers::{Clock, GazeSource, Reading};
+
+use crate::{Director, Shot, StageError, Tint, Venue, WindowEvent, paint::Mark, replay::gaze_ring};
+
+const HELP: &str = "W A S D Q E fly, arrows turn   1-9 condition   Z X cell   C V fovea   B N doubling   T transition   U blur\n\
+                    L colours   F wireframe   G gaze   P start or save a path   Escape quits";
+/// Each press changes a constant by this factor.
+const STEP: f32 = 1.15;
+const WAYPOINT_SPACING_M: f32 = 24.0;
+const NOTICE_US: i64 = 5_000_000;
+/// Laying text out at every frame would slow the picture, and could not be read.
+const CAPTION_PERIOD_US: i64 = 200_000;
+
+/// Stores a path, and says under what name; or says why it could not.
+pub type SavePath = Box<dyn FnMut(PathSpec) -> Result<String, String> + Send>;
+
+pub struct Explore {
+    /// Its conditions are as the keys have left them.
+    pub protocol: Protocol,
+    lab: Option<LabProfile>,
+    scenery: Arc<Scenery>,
+    source: Box<dyn GazeSource>,
+    mouse_steers: bool,
+    save_path: SavePath,
+    clock: Clock,
+    condition: usize,
+    roamer: Roamer,
+    controls: Controls,
+    /// Made anew when the condition changes.
+    picture: Option<(Picture, Feed)>,
+    last_frame_us: Option<i64>,
+    tint: Tint,
+    wireframe: bool,
+    shows_gaze: bool,
+    trail: Option<Vec<Pose>>,
+    notice: (String, i64),
+    caption: (Page, i64),
+    readings: Vec<Reading>,
+    marks: Vec<Mark>,
+}
+
+impl Explore {
+    pub fn new(
+        protocol: Protocol,
+        lab: Option<LabProfile>,
+        scenery: Arc<Scenery>,
+        (source, mouse_steers): (Box<dyn GazeSource>, bool),
+        save_path: SavePath,
+        clock: Clock,
+    ) -> Self {
+        Self {
+            roamer: Roamer::new(protocol.roam, scenery.paths[&protocol.paths[0].name].pose(0)),
+            protocol,
+            lab,
+            scenery,
+            source,
+            mouse_steers,
+            save_path,
+            clock,
+            condition: 0,
+            controls: Controls::default(),
+            picture: None,
+            last_frame_us: None,
+            tint: Tint::Material,
+            wireframe: false,
+            shows_gaze: true,
+            trail: None,
+            notice: (String::new(), 0),
+            caption: (Page::Cross, 0),
+            readings: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+
+    fn press(&mut self, key: Key) {
+        let condition = &mut self.protocol.conditions[self.condition];
+        match key {
+            Key::Z | Key::X | Key::C | Key::V | Key::B | Key::N => adjust(&mut condition.scheme, key),
+            Key::T => {
+                condition.transition = match condition.transition {
+                    Transition::Swap => Transition::Morph { duration_ms: 150 },
+                    Transition::Morph { .. } => Transition::Fade { duration_ms: 200 },
+                    Transition::Fade { .. } => Transition::Swap,
+                };
+                self.picture = None;
+            }
+            Key::U => condition.blur = condition.blur.xor(Some(Blur::default())),
+            Key::L => {
+                self.tint = match self.tint {
+                    Tint::Material => Tint::Level,
+                    Tint::Level => Tint::Chunk,
+                    Tint::Chunk => Tint::Material,
+                }
+            }
+            Key::F => self.wireframe ^= true,
+            Key::G => self.shows_gaze ^= true,
+            Key::P => match self.trail.take() {
+                None => self.trail = Some(Vec::new()),
+                Some(trail) => {
+                    let saved = self.path_along(&trail).and_then(&mut self.save_path);
+                    // Kept on failure, since it may only be too short yet.
+                    self.trail = saved.is_err().then_some(trail);
+                    self.notice = (
+                        saved.map_or_else(
+                            |cause| format!("Not saved: {cause}"),
+                            |name| format!("Saved the path {name}"),
+                        ),
+                        self.clock.now_us(),
+                    );
+                }
+            },
+            _ => {
+                if let Some(number) =
+                    key.digit().map(usize::from).filter(|&number| number <= self.protocol.conditions.len())
+                {
+                    (self.condition, self.picture) = (number - 1, None);
+                }
+            }
+        }
+    }
+
+    /// A loop through the trail, at its median height over the ground and its median pitch.
+    fn path_along(&self, trail: &[Pose]) -> Result<PathSpec, String> {
+        if trail.len() < 4 {
+            return Err(format!("fly at least {:.0} m first", 3.0 * WAYPOINT_SPACING_M));
+        }
+        let median = |measure: &dyn Fn(&Pose) -> f32| {
+            let mut values: Vec<f32> = trail.iter().map(measure).collect();
+            values.sort_by(f32::total_cmp);
+            values[values.len() / 2].round()
+        };
+        let height_m = |pose: &Pose| pose.position_m.y - self.scenery.tree.ground.top_m(pose.position_m);
+        Ok(PathSpec {
+            name: String::new(),
+            route: Route::WaypointsM(trail.iter().map(|pose| pose.position_m.xz().round().into()).collect()),
+            speed_m_per_s: self.protocol.roam.speed_m_per_s,
+            clearance_m: median(&height_m).clamp(self.protocol.view.guard_radius_m, 200.0),
+            pitch_deg: median(&|pose| pose.pitch_deg).min(30.0),
+        })
+    }
+
+    fn describe(&self, picture: &Picture, now_us: i64) -> Page {
+        let (condition, draws) = (&self.protocol.conditions[self.condition], &picture.sight.draws);
+        let words = |json: serde_json::Result<String>| {
+            json.unwrap_or_default().replace(['{', '}', '"'], "").replace([':', ','], " ")
+        };
+        let (scheme, transition) = (
+            words(serde_json::to_string(&condition.scheme)),
+            words(serde_json::to_string(&condition.transition)),
+        );
+        let text = format!(
+            "{}:  {scheme},  {transition}     {} triangles in {} chunks",
+            condition.name,
+            draws.triangles,
+            draws.draws.len()
+        );
+        let hint = match &self.trail {
+            _ if !self.notice.0.is_empty() && now_us - self.notice.1 < NOTICE_US => self.notice.0.clone(),
+            Some(trail) => format!("Recording a path: {} waypoints. P saves it as a loop.", trail.len()),
+            None => HELP.into(),
+        };
+        Page::Message { text, hint: Some(hint) }
+    }
+
+    fn start_picture(&self, display: Display) -> (Picture, Feed) {
+        let degradation = self.protocol.conditions[self.condition].degrade_gaze;
+        (
+            Picture::new(&self.protocol, self.scenery.tree.clone(), display),
+            Feed::new(&self.protocol.gaze, degradation, display, 0),
+        )
+    }
+}
+
+fn adjust(scheme: &mut Scheme, key: Key) {
+    let (constant, lowest, highest) = match (scheme, key) {
+        (Scheme::Distance { cell_deg } | Scheme::Hybrid { cell_deg, .. }, Key::Z | Key::X) => {
+            (cell_deg, 0.001, 20.0)
+        }
+        (Scheme::Reference { cell_arcmin }, Key::Z | Key::X) => (cell_arcmin, 0.1, 10.0),
+        (Scheme::Gaze { fovea_deg, .. } | Scheme::Hybrid { fovea_deg, .. }, Key::C | Key::V) => {
+            (fovea_deg, 0.1, 60.0)
+        }
+        (Scheme::Gaze { doubling_deg, .. } | Scheme::Hybrid { doubling_deg, .. }, Key::B | Key::N) => {
+            (doubling_deg, 0.1, 180.0)
+        }
+        _ => return,
+    };
+    let changed = if matches!(key, Key::X | Key::V | Key::N) { *constant * STEP } else { *constant / STEP };
+    *constant = format!("{:.2e}", changed.clamp(lowest, highest)).parse().expect("three digits are a number");
+}
+
+impl Director for Explore {
+    fn frame(
+        &mut self,
+        venue: &Venue,
+        events: &[(i64, WindowEvent)],
+    ) -> Result<Option<Shot<'_>>, StageError> {
+        for (_, event) in events {
+            match *event {
+                WindowEvent::Key { key: Key::Escape, down: true } => return Ok(None),
+                WindowEvent::Key { key, down: true } if self.controls.held.insert(key) => self.press(key),
+                WindowEvent::Key { key, down: false } => _ = self.controls.held.remove(&key),
+                WindowEvent::MouseMotion { counts } if self.mouse_steers => {
+                    self.controls.mouse_counts += counts
+                }
+                WindowEvent::Focus { .. } => self.controls.held.clear(),
+                _ => {}
+            }
+        }
+        let (now_us, display) = (self.clock.now_us(), venue.display(self.lab.as_ref()));
+        let elapsed_us = self.last_frame_us.replace(now_us).map(|last_us| now_us - last_us);
+        let continues = self.picture.is_some();
+        let (mut picture, mut feed) = self.picture.take().unwrap_or_else(|| self.start_picture(display));
+
+        self.roamer.step(
+            &picture.sight.tree.ground,
+            self.controls.steering(),
+            elapsed_us.unwrap_or(0) as f32 / 1e6,
+        );
+        self.controls.mouse_counts = Vec2::ZERO;
+        let pose = self.roamer.pose;
+        let far_from = |last: &Pose| {
+            ((last.position_m - pose.position_m) * Vec3::new(1.0, 0.0, 1.0)).length() >= WAYPOINT_SPACING_M
+        };
+        if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last().is_none_or(far_from)) {
+            trail.push(pose);
+        }
+
+        self.source.drain(now_us, &venue.placement(display), &mut self.readings);
+        for reading in self.readings.drain(..) {
+            if let Reading::Sample(sample) = reading {
+                feed.push(&sample);
+            }
+        }
+        feed.advance(now_us);
+        let gaze = picture.compose(
+            &self.protocol.conditions[self.condition],
+            pose,
+            &feed,
+            now_us,
+            elapsed_us.filter(|_| continues),
+        );
+        self.marks = if self.shows_gaze {
+            gaze_ring(gaze.position_px, Some(gaze.state), venue.size_px)
+        } else {
+            Vec::new()
+        };
+        if now_us - self.caption.1 > CAPTION_PERIOD_US {
+            self.caption = (self.describe(&picture, now_us), now_us);
+        }
+        Ok(Some(Shot {
+            terrain: Some(&self.picture.insert((picture, feed)).0.sight),
+            tint: self.tint,
+            wireframe: self.wireframe,
+            page: Some(&self.caption.0),
+            marks: &self.marks,
+            title: None,
+            shows_pointer: !self.mouse_steers,
+            holds_pointer: self.mouse_steers,
+        }))
+    }
+}
