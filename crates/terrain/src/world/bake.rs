@@ -47,6 +47,8 @@ impl Default for Baked {
 
 struct Baker<'a> {
     spec: &'a WorldSpec,
+    /// For a tile, which has neighbours beyond its sides.
+    seams_on_sides: bool,
     octree: Octree,
     extractor: &'a dyn Extractor,
     simd: Simd,
@@ -64,12 +66,23 @@ pub fn bake(
     simd: Simd,
     progress: &Progress,
 ) -> Result<Content, WorldError> {
+    bake_sides(spec, false, extractor, simd, progress)
+}
+
+pub fn bake_sides(
+    spec: &WorldSpec,
+    seams_on_sides: bool,
+    extractor: &dyn Extractor,
+    simd: Simd,
+    progress: &Progress,
+) -> Result<Content, WorldError> {
     let octree = octree(spec);
     let columns: Vec<_> = (0..spec.levels).map(|level| ColumnTask::all(spec, level)).collect();
     let steps = columns.iter().map(Vec::len).sum::<usize>() as u64 + u64::from(octree.ids(0).start);
     let mut baked: Vec<_> = (0..octree.chunk_count()).map(|_| Baked::default()).collect();
     let baker = Baker {
         spec,
+        seams_on_sides,
         octree,
         extractor,
         simd,
@@ -175,7 +188,7 @@ impl Baker<'_> {
         let rims = children.filter_map(|(octant, child)| Some((octant, child.rim.as_deref()?)));
         let mut seams = Seams::new(parent.rim.as_deref(), parent.body.vertices.len());
         for (face, direction) in FACES.into_iter().enumerate() {
-            if self.octree.id(key.shifted(direction)).is_some() {
+            if self.octree.id(key.shifted(direction)).is_some() || (self.seams_on_sides && direction.y == 0) {
                 parent.chunk.index_counts[1 + face] = seams.add(face, rims.clone())? as u32;
             }
         }

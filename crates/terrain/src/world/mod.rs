@@ -8,10 +8,11 @@ mod morphs;
 mod probes;
 #[cfg(test)]
 mod tests;
+mod tile;
 
 use std::path::{Path, PathBuf};
 
-use glam::{FloatExt, U16Vec3, UVec3, Vec3};
+use glam::{FloatExt, IVec2, IVec3, U16Vec3, UVec3, Vec3};
 
 pub use chunk::Chunk;
 use chunk::length_m;
@@ -73,6 +74,8 @@ pub struct World {
     spec: WorldSpec,
     octree: Octree,
     density: Density,
+    /// Where a tile lies in the field.
+    corner_m: IVec2,
     content: Content,
     hash: blake3::Hash,
 }
@@ -128,7 +131,7 @@ impl World {
 
     fn new(spec: &WorldSpec, density: Density, content: Content) -> Self {
         let hash = file::content_hash(spec, &content);
-        Self { spec: spec.clone(), octree: octree(spec), density, content, hash }
+        Self { spec: spec.clone(), octree: octree(spec), density, corner_m: IVec2::ZERO, content, hash }
     }
 
     pub fn spec(&self) -> &WorldSpec {
@@ -188,7 +191,7 @@ impl World {
             return false;
         }
         let point_m = point_m.max(Vec3::ZERO).min(UVec3::from(self.spec.size_m).as_vec3());
-        let [x, y, z] = point_m.as_ivec3().to_array();
+        let [x, y, z] = (point_m.as_ivec3() + IVec3::new(self.corner_m.x, 0, self.corner_m.y)).to_array();
         let within = point_m.fract();
         let layers = self.density.at([x, x + 1, x, x + 1], [z, z, z + 1, z + 1], [y, y + 1]);
         let [below, above] = layers.map(|layer| {
