@@ -52,7 +52,7 @@ fn a_path_saved_in_explore_runs_in_a_study() {
     let screen = Screen::start();
     let mut explore = screen.run(
         study
-            .command("explore study --full-screen --json")
+            .command("explore study --bounded --full-screen --json")
             .stdout(fs::File::create(study.path("out.json")).unwrap()),
     );
     let is_grass = |pixel: &image::Rgb<u8>| pixel[1] > pixel[2].saturating_add(15) && pixel[1] > pixel[0];

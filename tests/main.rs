@@ -3,6 +3,7 @@
 mod commands;
 mod design_tools;
 mod doctor;
+mod endless;
 mod gaze_files;
 mod live;
 mod pictures;

@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, path::Path, sync::LazyLock};
 
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 use image::RgbImage;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use terragaze_gaze::Display;
 use terragaze_lod::{FadeSide, Pose, Selector, Transition, Wish, list_pops};
 use terragaze_protocols::{Blur, Look, Protocol, ready_study};
-use terragaze_session::{Scenery, Sight};
+use terragaze_session::{Scenery, Sight, TilePool};
 use terragaze_stage::{Appearance, Shot, Studio, Tint};
 use terragaze_terrain::{ChunkId, World};
 
@@ -123,6 +123,31 @@ fn no_sky_shows_through_the_ground_in_200_cuts_in_mid_morph_and_mid_fade_too() {
         morphing > 40 && fading > 30 && holes_without_seams > 0,
         "{morphing} {fading} {holes_without_seams}"
     );
+}
+
+#[test]
+fn an_endless_worlds_tiles_fit_one_another_far_from_the_origin() {
+    let mut bench = Bench::new(Look { anti_aliasing: false, ..Look::default() }, [640, 360]);
+    let mut pool = TilePool::new(&QUICK.0);
+    let middle = IVec2::new(-50, 47);
+    bench.sight = Sight::new(pool.square(middle).unwrap(), bench.sight.view.display, bench.sight.view.far_m);
+    bench.selector = Selector::new(&bench.sight.tree, QUICK.0.view);
+    for round in 0..40 {
+        // Towards the corner where four tiles meet.
+        let (yaw_deg, corner_m) =
+            (bench.rng.random_range(0.0..360.0), middle.as_vec2() * QUICK.0.world.tile_m() as f32);
+        let back = Pose { yaw_deg, ..Pose::default() }.world_from_view().z_axis;
+        let at_m = Vec3::new(corner_m.x, 0.0, corner_m.y) + back * bench.rng.random_range(50.0..150.0);
+        assert!(
+            bench.sight.tree.ground.is_solid(at_m + Vec3::Y * (bench.sight.tree.ground.depth_m(at_m) - 0.5))
+        );
+        bench.sight.move_to(Pose { position_m: at_m.with_y(230.0), yaw_deg, pitch_deg: -45.0 });
+        let transition = [Transition::Swap, Transition::Morph { duration_ms: 100 }][round % 2];
+        [None, Some(40_000), Some(20_000)]
+            .into_iter()
+            .for_each(|elapsed_us| bench.change_cut(transition, elapsed_us));
+        assert_eq!(bench.holes(), 0, "round {round}");
+    }
 }
 
 #[test]

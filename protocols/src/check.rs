@@ -106,6 +106,11 @@ impl Protocol {
         let [opens_s, closes_s] = self.response_window_s;
         problems.within("response_window_s[0]", opens_s, 0.0..=5.0);
         problems.within("response_window_s[1]", closes_s, (opens_s * 100.0 + 5.0).round() / 100.0..=10.0);
+        if let Some(limit) =
+            (self.roam.endless && problems.0.is_empty()).then(|| self.endless_limit()).flatten()
+        {
+            problems.add("roam.endless", limit);
+        }
         self.check_conditions(&mut problems);
         self.check_paths(&mut problems);
         self.check_keys(&mut problems);

@@ -124,6 +124,20 @@ impl Protocol {
         serde_json::to_string_pretty(&schemars::schema_for!(Self)).expect("a schema is plain data") + "\n"
     }
 
+    /// The tiles on each side of the camera's that an endless world needs, with a margin to bake ahead in.
+    pub fn endless_radius(&self) -> u32 {
+        (self.view.distance_m as u32 + 96).div_ceil(self.world.tile_m())
+    }
+
+    /// Says why this view is too long for an endless world, if it is.
+    pub fn endless_limit(&self) -> Option<String> {
+        const WIDEST_SQUARE_M: u32 = 4096;
+        let side_m = (2 * self.endless_radius() + 1) * self.world.tile_m();
+        (side_m > WIDEST_SQUARE_M).then(|| {
+            format!("an endless world would keep {side_m} m square of terrain, and the limit is {WIDEST_SQUARE_M}; shorten view.distance_m or use fewer world.levels")
+        })
+    }
+
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.name == name)
     }

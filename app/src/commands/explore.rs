@@ -24,6 +24,9 @@ pub struct Args {
     study: Option<PathBuf>,
     #[arg(long, value_name = "SOURCE", help = SOURCE_HELP, default_value = "mouse")]
     gaze: SourceArg,
+    /// Stay inside the study's world, where its paths have to lie
+    #[arg(long)]
+    bounded: bool,
     /// Fill the monitor
     #[arg(long, conflicts_with = "window")]
     full_screen: bool,
@@ -47,7 +50,11 @@ fn save_path(study: Option<&Path>, mut path: PathSpec) -> Result<String, String>
 }
 
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
-    let protocol = protocol_or_default(args.study.as_deref())?;
+    let mut protocol = protocol_or_default(args.study.as_deref())?;
+    protocol.roam.endless = !args.bounded;
+    if let Some(limit) = protocol.endless_limit().filter(|_| !args.bounded) {
+        anyhow::bail!("{limit}, or give --bounded");
+    }
     let lab = lab::find(None, args.study.as_deref())?.map(|(_, lab)| lab);
     let appearance = Appearance::load(&protocol.look, args.study.as_deref().unwrap_or(Path::new(".")))?;
     let (scenery, clock) = (worlds::scenery(&protocol)?, Clock::start());

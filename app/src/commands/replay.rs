@@ -88,7 +88,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         .get(index)
         .with_context(|| format!("trial {trial} has frames 0 to {last}"))?
         .clone();
-    playback.seek(index);
+    playback.seek(index)?;
     let size_px = args.window.window.unwrap_or(recorded_px);
     let marks = if args.no_gaze { Vec::new() } else { gaze_marks(&frame, header.display, size_px) };
     let shot = Shot { terrain: Some(&playback.sight), marks: &marks, ..Shot::default() };

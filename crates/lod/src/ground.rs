@@ -52,6 +52,17 @@ impl Ground {
         &self.tiles
     }
 
+    /// The index of the middle tile of an endless world's square.
+    pub fn middle(&self) -> Option<IVec2> {
+        self.endless.then(|| self.tiles[self.tiles.len() / 2].corner_m / self.tile_m)
+    }
+
+    /// Whether all that can be seen from here, this far, is at hand. A whole world always is.
+    pub fn covers(&self, eye_m: Vec3, far_m: f32) -> bool {
+        let [low_m, high_m] = self.extent_m();
+        !self.endless || (eye_m.xz() - low_m).min(high_m - eye_m.xz()).min_element() >= far_m
+    }
+
     pub fn octree(&self) -> &Octree {
         &self.octree
     }

@@ -1,6 +1,6 @@
 //! The ordered stream that drives a session, and its form on disk.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use terragaze_gaze::{Eye, Sample, TrackerEvent};
 use terragaze_protocols::Key;
 
@@ -37,6 +37,11 @@ pub enum Input {
         t_us: i64,
         event: TrackerEvent,
     },
+    /// An endless world's square of tiles around this one is ready.
+    Tiles {
+        t_us: i64,
+        middle: IVec2,
+    },
     /// The window was closed.
     Abort {
         t_us: i64,
@@ -62,6 +67,9 @@ impl Input {
             }
             Self::Focus { t_us, focused } => {
                 row(t_us, if focused { InputKind::FocusGained } else { InputKind::FocusLost })
+            }
+            Self::Tiles { t_us, middle } => {
+                InputRow { tile_x: Some(middle.x), tile_z: Some(middle.y), ..row(t_us, InputKind::Tiles) }
             }
             Self::Abort { t_us } => row(t_us, InputKind::Abort),
             Self::Tracker { t_us, ref event } => {
@@ -96,6 +104,7 @@ impl Input {
             InputKind::FocusGained | InputKind::FocusLost => {
                 Self::Focus { t_us, focused: row.input == InputKind::FocusGained }
             }
+            InputKind::Tiles => Self::Tiles { t_us, middle: IVec2::new(row.tile_x?, row.tile_z?) },
             InputKind::Abort => Self::Abort { t_us },
             InputKind::Disconnected => tracker(TrackerEvent::Disconnected { cause: detail() }),
             InputKind::Reconnected => tracker(TrackerEvent::Reconnected),

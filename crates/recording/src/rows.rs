@@ -85,6 +85,9 @@ pub struct InputRow {
     pub y_counts: Option<f32>,
     /// The samples in a gap, or the index of a calibration target.
     pub number: Option<u32>,
+    /// The middle tile of the square that came.
+    pub tile_x: Option<i32>,
+    pub tile_z: Option<i32>,
     /// What the tracker said.
     pub detail: Option<String>,
 }
@@ -108,6 +111,7 @@ pub enum InputKind {
     Calibrated,
     CalibrationFailed,
     Notice,
+    Tiles,
 }
 
 /// How a frame's cuts differ from the last frame's. A clip's first frame starts from the octree's roots.
@@ -149,6 +153,11 @@ pub struct FrameRow {
     pub gaze_age_us: Option<i64>,
     pub chunks: u32,
     pub triangles: u32,
+    /// In an endless world, the middle tile of the square that was at hand.
+    pub tile_x: Option<i32>,
+    pub tile_z: Option<i32>,
+    /// Whether terrain within the view distance had not arrived yet.
+    pub tiles_late: bool,
 }
 
 /// A region on screen that changed level.

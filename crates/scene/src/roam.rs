@@ -9,6 +9,8 @@ use terragaze_lod::{Ground, Pose};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoamSettings {
+    /// Makes new terrain ahead of the camera, so that free roam has no edge.
+    pub endless: bool,
     pub speed_m_per_s: f32,
     /// With the arrow keys.
     pub turn_deg_per_s: f32,
@@ -18,7 +20,7 @@ pub struct RoamSettings {
 
 impl Default for RoamSettings {
     fn default() -> Self {
-        Self { speed_m_per_s: 18.0, turn_deg_per_s: 45.0, mouse_deg_per_count: 0.06 }
+        Self { endless: false, speed_m_per_s: 18.0, turn_deg_per_s: 45.0, mouse_deg_per_count: 0.06 }
     }
 }
 

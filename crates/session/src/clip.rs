@@ -66,6 +66,10 @@ impl Showing {
         t_us - self.start_us >= self.clip.duration_us
     }
 
+    pub fn roamer_m(&self) -> Option<Vec3> {
+        self.roamer.as_ref().map(|roamer| roamer.pose.position_m)
+    }
+
     pub fn roams(&self) -> bool {
         self.roamer.is_some()
     }

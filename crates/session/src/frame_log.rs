@@ -43,6 +43,9 @@ impl FrameLog {
             gaze_age_us: given.sample_us.map(|sample_us| latch_us - sample_us),
             chunks: draws.draws.len() as u32,
             triangles: draws.triangles,
+            tile_x: tree.ground.middle().map(|middle| middle.x),
+            tile_z: tree.ground.middle().map(|middle| middle.y),
+            tiles_late: !tree.ground.covers(view.pose.position_m, view.far_m),
             ..row
         }));
         if first_of_clip {

@@ -4,11 +4,13 @@
 //! clock or file, so a live run, a simulation and a verification all do exactly the same.
 
 mod clip;
+mod endless;
 mod feed;
 mod frame_log;
 mod observer;
 mod page;
 mod picture;
+mod pictures;
 mod playback;
 mod scenery;
 mod session;
@@ -19,6 +21,7 @@ mod trial;
 mod verify;
 
 pub use clip::Controls;
+pub use endless::{Squares, TilePool};
 pub use feed::Feed;
 pub use observer::ObserverKind;
 pub use page::{Page, PointResult, Screen};
@@ -26,7 +29,7 @@ pub use picture::{Picture, Sight};
 pub use playback::{Playback, PlaybackError};
 pub use scenery::Scenery;
 pub use session::Session;
-pub use simulation::simulate;
+pub use simulation::{SimulationError, simulate};
 pub use stream::{StreamCounts, StreamWatch};
 pub use tracking::CalibrationRequest;
 pub use verify::{Verified, VerifyError, verify};

@@ -1,19 +1,21 @@
 //! A recorded trial's frames, drawn from the recorded cameras and cuts and never from the schemes.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use glam::{Vec2, Vec3};
-use terragaze_lod::{Blend, Cut, Pose};
+use glam::{IVec2, Vec2, Vec3};
+use terragaze_lod::{Blend, Cut, Pose, Tree};
 use terragaze_protocols::Protocol;
 use terragaze_recording::{CutRow, FrameRow, Recording, RecordingError};
 use terragaze_terrain::ChunkId;
 
-use crate::{Scenery, Sight};
+use crate::{Scenery, Sight, TilePool};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaybackError {
     #[error(transparent)]
     Recording(#[from] RecordingError),
+    #[error(transparent)]
+    World(#[from] terragaze_terrain::WorldError),
     #[error("trial {trial} showed no terrain; these did: {}", if others.is_empty() { "none" } else { others })]
     NoTerrain { trial: u32, others: String },
     #[error("cuts.csv names `{0}`, which is no chunk that can be split")]
@@ -31,6 +33,8 @@ pub struct Playback {
     applied: usize,
     blend: Blend,
     protocol: Protocol,
+    baked: Arc<Tree>,
+    tiles: TilePool,
     pub sight: Sight,
 }
 
@@ -54,12 +58,7 @@ impl Playback {
         let cuts = recording.rows::<CutRow>()?;
         let cuts: HashMap<_, _> =
             cuts.iter().map(|row| ((row.trial, row.frame), row.delivered.as_str())).collect();
-        let chunk = |id: &str| {
-            id.parse()
-                .ok()
-                .filter(|&id| tree.can_split(id))
-                .ok_or_else(|| PlaybackError::UnknownChunk(id.into()))
-        };
+        let chunk = |id: &str| id.parse().map_err(|_| PlaybackError::UnknownChunk(id.into()));
         let toggles = frames.iter().map(|row| {
             cuts.get(&(row.trial, row.frame)).unwrap_or(&"").split_whitespace().map(chunk).collect()
         });
@@ -70,6 +69,8 @@ impl Playback {
             applied: 0,
             blend: Blend::new(tree),
             protocol: header.protocol.clone(),
+            baked: tree.clone(),
+            tiles: TilePool::new(&header.protocol),
             sight: Sight::new(tree.clone(), header.display, header.protocol.view.distance_m),
         })
     }
@@ -79,8 +80,17 @@ impl Playback {
     }
 
     /// Makes `sight` that of the frame at this index.
-    pub fn seek(&mut self, index: usize) {
+    pub fn seek(&mut self, index: usize) -> Result<(), PlaybackError> {
         let row = &self.frames[index];
+        let (middle, present) =
+            (row.tile_x.zip(row.tile_z).map(IVec2::from), self.sight.tree.ground.middle());
+        if middle != present {
+            let tree = middle.map_or(Ok(self.baked.clone()), |middle| self.tiles.square(middle))?;
+            if middle.is_some() != present.is_some() {
+                (self.cut, self.blend, self.applied) = (Cut::roots(&tree), Blend::new(&tree), 0);
+            }
+            self.sight = Sight::new(tree, self.sight.view.display, self.sight.view.far_m);
+        }
         let condition = self.protocol.condition(&row.condition).expect("the frames' conditions were checked");
         let clip_start =
             self.frames.partition_point(|other| (other.trial, other.clip) < (row.trial, row.clip));
@@ -89,6 +99,9 @@ impl Playback {
             self.applied = clip_start;
         }
         for step in self.applied..=index {
+            if let Some(id) = self.toggles[step].iter().find(|&&id| !self.sight.tree.can_split(id)) {
+                return Err(PlaybackError::UnknownChunk(id.to_string()));
+            }
             self.toggles[step].iter().for_each(|&id| self.cut.toggle(id));
             if step == clip_start {
                 self.blend.start(condition.transition, &self.cut);
@@ -103,5 +116,6 @@ impl Playback {
         sight.move_to(Pose { position_m, yaw_deg: row.yaw_deg, pitch_deg: row.pitch_deg });
         sight.draws.fill(&sight.tree, &self.blend, &sight.view);
         sight.blur = condition.blur.map(|blur| (blur, Vec2::new(row.gaze_x_px, row.gaze_y_px)));
+        Ok(())
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use terragaze_gaze::{Sample, TrackerEvent};
-use terragaze_protocols::{Degradation, Item, Key};
+use terragaze_lod::Tree;
+use terragaze_protocols::{Degradation, Item, Key, Task, Trial};
 use terragaze_recording::{EventKind, EventRow, FrameRow, Header, Input, Record, Response, TrialStatus};
 
 use crate::{
-    CalibrationRequest, Controls, Feed, Page, Picture, Scenery, Screen, StreamCounts, StreamWatch,
+    CalibrationRequest, Controls, Feed, Page, Scenery, Screen, StreamCounts, StreamWatch,
     frame_log::FrameLog,
+    pictures::Pictures,
     tracking::Tracking,
     trial::{Phase, RunningTrial},
 };
@@ -26,7 +28,7 @@ pub struct Session {
     /// Only with a real tracker.
     tracking: Option<Tracking>,
     controls: Controls,
-    picture: Picture,
+    pictures: Pictures,
     frame_log: FrameLog,
     activity: Activity,
     /// The item of the schedule that is under way, or comes next. An interrupted item starts again.
@@ -81,7 +83,7 @@ impl Session {
             stream: StreamWatch::new(header.tracker.and_then(|tracker| tracker.rate_hz), gaze.late_ms),
             tracking: header.tracker.map(Tracking::new),
             awaits_consent: header.tracker.is_some(),
-            picture: Picture::new(&header.protocol, scenery.tree.clone(), header.display),
+            pictures: Pictures::new(&header, &scenery),
             frame_log: FrameLog::default(),
             header,
             scenery,
@@ -124,6 +126,37 @@ impl Session {
         self.tracking.as_mut()?.request.take()
     }
 
+    /// The middle tile of the square that the driver should bring: for the roam under way, or else the next.
+    pub fn missing_tiles(&self) -> Option<IVec2> {
+        if !self.header.protocol.roam.endless {
+            return None;
+        }
+        let under_way = match &self.activity {
+            Activity::Trial { trial, .. } => {
+                if let Phase::Clip(showing) = &trial.phase {
+                    showing.roamer_m()
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let start_m = |item: &Item| match item {
+            Item::Trial(Trial { task: Task::Roam(clip), .. }) => Some(self.scenery.pose(clip, 0).position_m),
+            _ => None,
+        };
+        let idle =
+            !matches!(&self.activity, Activity::Trial { trial, .. } if trial.trial.task.clip().is_some());
+        let next = || self.header.schedule.items[self.item..].iter().find_map(start_m).filter(|_| idle);
+        self.pictures.missing_square(under_way.or_else(next)?)
+    }
+
+    /// The way in for [`Input::Tiles`], which says only which tiles came.
+    pub fn handle_tiles(&mut self, t_us: i64, middle: IVec2, tree: Arc<Tree>) {
+        self.pictures.take_square(&self.header, tree);
+        self.handle(Input::Tiles { t_us, middle });
+    }
+
     /// What the latest frame shows.
     pub fn screen(&self) -> Screen<'_> {
         match (&self.activity, &self.tracking) {
@@ -134,7 +167,7 @@ impl Session {
             }
             (Activity::Trial { trial, .. }, _) => match &trial.phase {
                 Phase::Blank { .. } | Phase::Ending => Screen::Page(&Page::Cross),
-                Phase::Clip(_) => Screen::Terrain(&self.picture.sight),
+                Phase::Clip(showing) => Screen::Terrain(&self.pictures.get(showing.roams()).sight),
                 Phase::Question { page, .. } => Screen::Page(page),
             },
             (Activity::Closed, _) => Screen::Closed,
@@ -168,6 +201,7 @@ impl Session {
                 self.end_trial(TrialStatus::FocusLost, t_us);
             }
             Input::Tracker { t_us, event } => self.tracker_event(&event, t_us),
+            Input::Tiles { .. } => {}
             Input::Abort { t_us } => self.close(t_us),
         }
     }
@@ -209,15 +243,12 @@ impl Session {
             }
             Activity::Trial { trial, .. } => {
                 if let Phase::Clip(showing) = &mut trial.phase {
-                    let (pose, elapsed_us) = showing.move_camera(
-                        &self.scenery,
-                        &self.picture.sight.tree.ground,
-                        &self.controls,
-                        t_us,
-                    );
+                    let picture = self.pictures.get_mut(showing.roams());
+                    let (pose, elapsed_us) =
+                        showing.move_camera(&self.scenery, &picture.sight.tree.ground, &self.controls, t_us);
                     let condition = &showing.condition;
                     let feed = self.feeds.iter().find(|feed| feed.degradation == condition.degrade_gaze);
-                    let given = self.picture.compose(
+                    let given = picture.compose(
                         condition,
                         pose,
                         feed.expect("each condition has a feed"),
@@ -233,7 +264,7 @@ impl Session {
                         ..FrameRow::default()
                     };
                     self.frame_log.describe(
-                        &self.picture,
+                        picture,
                         row,
                         elapsed_us.is_none(),
                         given,
@@ -288,6 +319,12 @@ impl Session {
         if self.awaits_consent {
             let (text, hint) = (protocol.texts.consent.clone(), protocol.texts.consent_keys.clone());
             self.activity = Activity::Consent(Page::Consent { text, hint });
+            return;
+        }
+        // Before any terrain, so that baking slows no flight.
+        if matches!(items.get(self.item), Some(Item::Trial(trial)) if trial.task.clip().is_some())
+            && self.missing_tiles().is_some()
+        {
             return;
         }
         // Presses would go to another window.

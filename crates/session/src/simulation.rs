@@ -4,7 +4,15 @@ use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
 use terragaze_gaze::SyntheticGaze;
 use terragaze_recording::{Input, RecordingError, Sink};
 
-use crate::{ObserverKind, Screen, Session, observer::Observer};
+use crate::{ObserverKind, Screen, Session, TilePool, observer::Observer};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SimulationError {
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    World(#[from] terragaze_terrain::WorldError),
+}
 
 const GAZE_RATE_HZ: f32 = 120.0;
 
@@ -14,17 +22,21 @@ pub fn simulate(
     kind: ObserverKind,
     seed: u64,
     sink: &mut impl Sink,
-) -> Result<i64, RecordingError> {
+) -> Result<i64, SimulationError> {
     let header = session.header();
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(header.schedule.slot.into());
     let mut eyes = SyntheticGaze::new(rng.next_u64(), header.display, GAZE_RATE_HZ, 0);
     let mut observer = Observer::new(kind, header.protocol.keys.clone(), rng);
+    let mut tiles = TilePool::new(&header.protocol);
     let frame_s = 1.0 / header.refresh_hz;
 
     let mut samples = Vec::new();
     let (mut frames, mut t_us) = (0, 0);
     while !matches!(session.screen(), Screen::Closed) {
+        if let Some(middle) = session.missing_tiles() {
+            session.handle_tiles(t_us, middle, tiles.square(middle)?);
+        }
         session.handle(Input::Frame { t_us });
         for steering in observer.act(&session, t_us, frame_s) {
             session.handle(steering);

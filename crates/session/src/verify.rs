@@ -2,14 +2,16 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use terragaze_recording::{LOG_FILES, Logs, Record, Recording, RecordingError, Sink, TrialRow};
+use terragaze_recording::{Input, LOG_FILES, Logs, Record, Recording, RecordingError, Sink, TrialRow};
 
-use crate::{Scenery, Screen, Session};
+use crate::{Scenery, Screen, Session, TilePool};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifyError {
     #[error(transparent)]
     Recording(#[from] RecordingError),
+    #[error(transparent)]
+    World(#[from] terragaze_terrain::WorldError),
     #[error("the protocol in session.json does not have the hash that was recorded with it")]
     Protocol,
     #[error(
@@ -33,8 +35,12 @@ pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, 
     let mut safe_rows = HashMap::new();
     let mut session = Session::new(recording.header.clone(), scenery);
     let mut logs = Logs::new(&recording.folder, |_| Ok(Vec::new()))?;
+    let mut tiles = TilePool::new(&recording.header.protocol);
     for input in recording.inputs()? {
-        session.handle(input);
+        match input {
+            Input::Tiles { t_us, middle } => session.handle_tiles(t_us, middle, tiles.square(middle)?),
+            input => session.handle(input),
+        }
         for record in &session.records {
             *safe_rows.entry(record.file()).or_insert(0) += usize::from(trials_left > 0);
             trials_left = trials_left.saturating_sub(usize::from(matches!(record, Record::Trial(_))));

@@ -6,7 +6,7 @@ use terragaze_protocols::{Key, LabProfile};
 use terragaze_session::Page;
 use terragaze_trackers::{Clock, GazeSource, Reading};
 
-use crate::{Director, Shot, StageError, Venue, WindowEvent, live::overlay, paint::Mark};
+use crate::{Director, Shot, StageError, Uploads, Venue, WindowEvent, live::overlay, paint::Mark};
 
 /// So that a saccade's correction does not flip the patch back.
 const REST_US: i64 = 400_000;
@@ -59,7 +59,7 @@ impl DelayProbe {
 }
 
 impl Director for DelayProbe {
-    fn open(&mut self, venue: &Venue) -> Result<(), StageError> {
+    fn open(&mut self, venue: &Venue, _: &Uploads) -> Result<(), StageError> {
         let display = venue.display(Some(&self.lab));
         self.filter = Some((GazeFilter::new(&FilterSettings::default(), display), display));
         Ok(())

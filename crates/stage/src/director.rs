@@ -6,7 +6,7 @@ use terragaze_protocols::{Key, LabProfile};
 use terragaze_session::{Page, Sight};
 use terragaze_trackers::Placement;
 
-use crate::{StageError, Tint, paint::Mark};
+use crate::{StageError, Tint, Uploads, paint::Mark};
 
 /// The window and what it is on. Pixels are physical.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -99,7 +99,7 @@ pub struct Shot<'a> {
 
 pub trait Director: Send + 'static {
     /// Called once, when the window has its final size and everything is on the GPU.
-    fn open(&mut self, _: &Venue) -> Result<(), StageError> {
+    fn open(&mut self, _: &Venue, _: &Uploads) -> Result<(), StageError> {
         Ok(())
     }
 

@@ -14,6 +14,10 @@ pub enum StageError {
     Window,
     #[error(transparent)]
     Recording(#[from] RecordingError),
+    #[error(transparent)]
+    World(#[from] terragaze_terrain::WorldError),
+    #[error(transparent)]
+    Playback(#[from] terragaze_session::PlaybackError),
     #[error("{0}")]
     Texture(String),
     #[error("every angle would be wrong: {0}")]

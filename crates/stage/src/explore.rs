@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use terragaze_gaze::Display;
-use terragaze_lod::{Pose, Scheme, Transition};
+use terragaze_lod::{Pose, Scheme, Transition, Tree};
 use terragaze_protocols::{Blur, Key, LabProfile, Protocol};
 use terragaze_scene::{PathSpec, Roamer, Route};
-use terragaze_session::{Controls, Feed, Page, Picture, Scenery};
+use terragaze_session::{Controls, Feed, Page, Picture, Scenery, Squares};
 use terragaze_trackers::{Clock, GazeSource, Reading};
 
-use crate::{Director, Shot, StageError, Tint, Venue, WindowEvent, paint::Mark, replay::gaze_ring};
+use crate::{
+    Director, Shot, StageError, Tint, Uploads, Venue, WindowEvent, paint::Mark, replay::gaze_ring,
+    streamer::Streamer,
+};
 
 const HELP: &str = "W A S D Q E fly, arrows turn   1-9 condition   Z X cell   C V fovea   B N doubling   T transition   U blur\n\
                     L colours   F wireframe   G gaze   P start or save a path   Escape quits";
@@ -28,7 +31,9 @@ pub struct Explore {
     /// Its conditions are as the keys have left them.
     pub protocol: Protocol,
     lab: Option<LabProfile>,
-    scenery: Arc<Scenery>,
+    /// The baked world, until an endless one has come.
+    tree: Arc<Tree>,
+    streamer: Option<Streamer>,
     source: Box<dyn GazeSource>,
     mouse_steers: bool,
     save_path: SavePath,
@@ -62,7 +67,8 @@ impl Explore {
             roamer: Roamer::new(protocol.roam, scenery.paths[&protocol.paths[0].name].pose(0)),
             protocol,
             lab,
-            scenery,
+            tree: scenery.tree.clone(),
+            streamer: None,
             source,
             mouse_steers,
             save_path,
@@ -107,9 +113,10 @@ impl Explore {
             Key::P => match self.trail.take() {
                 None => self.trail = Some(Vec::new()),
                 Some(trail) => {
-                    let saved = self.path_along(&trail).and_then(&mut self.save_path);
-                    // Kept on failure, since it may only be too short yet.
-                    self.trail = saved.is_err().then_some(trail);
+                    let path = self.path_along(&trail);
+                    // One that is only too short yet goes on.
+                    self.trail = path.is_err().then_some(trail);
+                    let saved = path.and_then(&mut self.save_path);
                     self.notice = (
                         saved.map_or_else(
                             |cause| format!("Not saved: {cause}"),
@@ -139,7 +146,7 @@ impl Explore {
             values.sort_by(f32::total_cmp);
             values[values.len() / 2].round()
         };
-        let height_m = |pose: &Pose| pose.position_m.y - self.scenery.tree.ground.top_m(pose.position_m);
+        let height_m = |pose: &Pose| pose.position_m.y - self.tree.ground.top_m(pose.position_m);
         Ok(PathSpec {
             name: String::new(),
             route: Route::WaypointsM(trail.iter().map(|pose| pose.position_m.xz().round().into()).collect()),
@@ -158,8 +165,14 @@ impl Explore {
             words(serde_json::to_string(&condition.scheme)),
             words(serde_json::to_string(&condition.transition)),
         );
+        let Vec3 { x, z, .. } = self.roamer.pose.position_m;
+        let late = if self.tree.ground.covers(self.roamer.pose.position_m, picture.sight.view.far_m) {
+            ""
+        } else {
+            ", tiles late"
+        };
         let text = format!(
-            "{}:  {scheme},  {transition}     {} triangles in {} chunks",
+            "{}:  {scheme},  {transition}     {} triangles in {} chunks     at {x:.0}, {z:.0}{late}",
             condition.name,
             draws.triangles,
             draws.draws.len()
@@ -172,10 +185,25 @@ impl Explore {
         Page::Message { text, hint: Some(hint) }
     }
 
+    fn follow_with_tiles(&mut self) -> Result<(), StageError> {
+        let present = self.tree.ground.middle();
+        let wanted = Squares::new(&self.protocol).middle_for(self.roamer.pose.position_m, present);
+        if let Some(streamer) = &mut self.streamer
+            && let Some((_, tree)) = streamer.poll(Some(wanted).filter(|&wanted| Some(wanted) != present))?
+        {
+            self.tree = tree;
+            match (&mut self.picture, present) {
+                (Some((picture, _)), Some(_)) => picture.sight.tree = self.tree.clone(),
+                _ => self.picture = None,
+            }
+        }
+        Ok(())
+    }
+
     fn start_picture(&self, display: Display) -> (Picture, Feed) {
         let degradation = self.protocol.conditions[self.condition].degrade_gaze;
         (
-            Picture::new(&self.protocol, self.scenery.tree.clone(), display),
+            Picture::new(&self.protocol, self.tree.clone(), display),
             Feed::new(&self.protocol.gaze, degradation, display, 0),
         )
     }
@@ -200,6 +228,11 @@ fn adjust(scheme: &mut Scheme, key: Key) {
 }
 
 impl Director for Explore {
+    fn open(&mut self, _: &Venue, uploads: &Uploads) -> Result<(), StageError> {
+        self.streamer = self.protocol.roam.endless.then(|| Streamer::new(&self.protocol, uploads.clone()));
+        Ok(())
+    }
+
     fn frame(
         &mut self,
         venue: &Venue,
@@ -219,6 +252,7 @@ impl Director for Explore {
         }
         let (now_us, display) = (self.clock.now_us(), venue.display(self.lab.as_ref()));
         let elapsed_us = self.last_frame_us.replace(now_us).map(|last_us| now_us - last_us);
+        self.follow_with_tiles()?;
         let continues = self.picture.is_some();
         let (mut picture, mut feed) = self.picture.take().unwrap_or_else(|| self.start_picture(display));
 

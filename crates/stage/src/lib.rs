@@ -11,6 +11,7 @@ mod explore;
 mod live;
 mod paint;
 mod replay;
+mod streamer;
 mod studio;
 mod window;
 

@@ -7,7 +7,7 @@ use terragaze_recording::FrameRow;
 use terragaze_session::Playback;
 use terragaze_trackers::Clock;
 
-use crate::{Director, Shot, StageError, Venue, WindowEvent, paint::Mark};
+use crate::{Director, Shot, StageError, Uploads, Venue, WindowEvent, paint::Mark};
 
 /// Blanks and questions between clips are shortened to this.
 const PAUSE_BETWEEN_CLIPS_US: i64 = 200_000;
@@ -50,7 +50,7 @@ impl Replay {
 }
 
 impl Director for Replay {
-    fn open(&mut self, _: &Venue) -> Result<(), StageError> {
+    fn open(&mut self, _: &Venue, _: &Uploads) -> Result<(), StageError> {
         self.due_us = Some(self.clock.now_us());
         Ok(())
     }
@@ -88,7 +88,7 @@ impl Director for Replay {
             "terragaze: trial {}, frame {}, {}, {} triangles",
             frame.trial, frame.frame, frame.condition, frame.triangles
         );
-        self.playback.seek(self.index);
+        self.playback.seek(self.index)?;
         let terrain = Some(&self.playback.sight);
         Ok(Some(Shot {
             terrain,

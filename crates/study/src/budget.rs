@@ -113,7 +113,9 @@ impl Rehearsal<'_> {
         // The fovea is narrowed only if nothing else will do, since it has to cover the tracker's error.
         for narrows_fovea in [false, true] {
             let mut tried = best.0.clone();
-            let Some((_, [mut coarse, mut fine])) = constant_to_fit(&mut tried.scheme, narrows_fovea) else { break };
+            let Some((_, [mut coarse, mut fine])) = constant_to_fit(&mut tried.scheme, narrows_fovea) else {
+                break;
+            };
             for _ in 0..FITTING_STEPS {
                 if miss(best.1) < BUDGET_TOLERANCE / 10.0 {
                     break;
@@ -186,7 +188,9 @@ impl Rehearsal<'_> {
 /// With its coarsest and its finest value.
 fn constant_to_fit(scheme: &mut Scheme, narrows_fovea: bool) -> Option<(&mut f32, [f32; 2])> {
     match (scheme, narrows_fovea) {
-        (Scheme::Distance { cell_deg } | Scheme::Hybrid { cell_deg, .. }, false) => Some((cell_deg, [20.0, 0.001])),
+        (Scheme::Distance { cell_deg } | Scheme::Hybrid { cell_deg, .. }, false) => {
+            Some((cell_deg, [20.0, 0.001]))
+        }
         (Scheme::Gaze { doubling_deg, .. }, false) => Some((doubling_deg, [0.1, 180.0])),
         (Scheme::Gaze { fovea_deg, .. }, true) => Some((fovea_deg, [0.01, 60.0])),
         _ => None,

@@ -4,8 +4,8 @@ use std::{path::Path, sync::Arc};
 
 use rayon::prelude::*;
 use terragaze_protocols::Protocol;
-use terragaze_recording::{GazeKind, GazeSource, Header, Logs, RecordingError};
-use terragaze_session::{ObserverKind, Scenery, Session, simulate};
+use terragaze_recording::{GazeKind, GazeSource, Header, Logs};
+use terragaze_session::{ObserverKind, Scenery, Session, SimulationError, simulate};
 
 use crate::Roster;
 
@@ -21,7 +21,7 @@ pub fn simulate_study(
     participants: usize,
     (observer, seed): (ObserverKind, u64),
     one_done: &(dyn Fn() + Sync),
-) -> Result<Vec<Simulated>, RecordingError> {
+) -> Result<Vec<Simulated>, SimulationError> {
     let source = GazeSource { kind: GazeKind::Simulated, detail: format!("seed {seed}") };
     let template = Header {
         observer: Some(observer.name().into()),

@@ -13,7 +13,7 @@ use terragaze_recording::{GazeKind, Header, Input, Logs, Machine, Recorder, Sink
 use terragaze_session::{Page, Scenery, Screen, Session};
 use terragaze_trackers::{Clock, GazeSource, MarkerOutlet, Placement, Reading};
 
-use crate::{Director, Shot, StageError, Venue, WindowEvent, paint::Mark};
+use crate::{Director, Shot, StageError, Uploads, Venue, WindowEvent, paint::Mark, streamer::Streamer};
 
 static RESIZED: LazyLock<Page> = LazyLock::new(|| Page::Message {
     text: "The window has changed its size.\nThe session goes on once it is as it was.".into(),
@@ -29,6 +29,8 @@ pub struct Live {
     /// As it was when the session began.
     pub venue: Venue,
     session: Option<Session>,
+    /// Only where free roam is endless.
+    streamer: Option<Streamer>,
     outputs: Outputs,
     submitted_us: Option<i64>,
     readings: Vec<Reading>,
@@ -65,6 +67,7 @@ impl Live {
             clock,
             venue: Venue::default(),
             session: None,
+            streamer: None,
             outputs: Outputs::default(),
             submitted_us: None,
             readings: Vec::new(),
@@ -122,7 +125,7 @@ impl Live {
 }
 
 impl Director for Live {
-    fn open(&mut self, venue: &Venue) -> Result<(), StageError> {
+    fn open(&mut self, venue: &Venue, uploads: &Uploads) -> Result<(), StageError> {
         let header = &mut self.header;
         let mismatch = header.lab.as_ref().and_then(|lab| venue.mismatch(lab, self.source.info().monitor_px));
         if let Some(mismatch) = mismatch.filter(|_| header.tracker.is_some()) {
@@ -142,6 +145,8 @@ impl Director for Live {
             let recorder = self.outputs.recorder.insert(Recorder::new(Logs::create(folder, header)?));
             self.outputs.attachments.drain(..).try_for_each(|(name, bytes)| recorder.keep(&name, &bytes))?;
         }
+        self.streamer =
+            header.protocol.roam.endless.then(|| Streamer::new(&header.protocol, uploads.clone()));
         self.session = Some(Session::new(header.clone(), self.scenery.clone()));
         Ok(())
     }
@@ -170,6 +175,11 @@ impl Director for Live {
         }
         if let Some(submitted_us) = self.submitted_us.take() {
             session.handle(Input::Presented { t_us: presented_us, submitted_us });
+        }
+        if let Some(streamer) = &mut self.streamer
+            && let Some((middle, tree)) = streamer.poll(session.missing_tiles())?
+        {
+            session.handle_tiles(presented_us, middle, tree);
         }
         // This may wait, and so comes before the latch.
         self.outputs.take(session)?;

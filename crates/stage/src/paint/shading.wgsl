@@ -53,7 +53,7 @@ fn material_colour(material: i32, footprint: Footprint, planes: vec3<f32>) -> ve
         return mean;
     }
     let large = triplanar(material, footprint, 1.0 / LARGE_SCALE, planes);
-    return triplanar(material, footprint, 1.0, planes) * mix(vec3(1.0), large / max(mean, vec3(0.001)), 0.8);
+    return triplanar(material, footprint, 1.0, planes) * mix(1.0, dot(large, vec3(1.0)) / max(dot(mean, vec3(1.0)), 0.001), 0.6);
 }
 
 fn albedo(footprint: Footprint, height_m: f32, normal: vec3<f32>) -> vec3<f32> {

@@ -216,8 +216,8 @@ impl<D: Director> Performer<D> {
         let mut lent = self.director.lock().expect("a panic ends the program");
         let Some(director) = lent.as_mut() else { return Ok(false) };
         let Some(painter) = &mut self.painter else {
-            self.painter = Some(warmed_up_painter(&self.set, frame)?);
-            return director.open(venue).map(|()| true);
+            let painter = self.painter.insert(warmed_up_painter(&self.set, frame)?);
+            return director.open(venue, &painter.uploads).map(|()| true);
         };
         // Frames queued on a slow GPU would make gaze stale without showing in the logs.
         frame.device.poll(wgpu::PollType::wait_indefinitely()).ok();
