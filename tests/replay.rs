@@ -109,3 +109,16 @@ fn the_viewer_plays_a_trial_and_steps_through_it() {
     });
     assert!(viewer.finish(|| drop(screen.xdotool("key Escape"))).success());
 }
+
+/// If this fails, sessions that users have stored no longer verify: that needs a new format version.
+#[test]
+fn the_stored_session_of_each_format_version_verifies_and_analyses() {
+    let study = Study::empty();
+    let (stored, session) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../data/format-1"), study.path(SESSION));
+    fs::create_dir_all(&session).unwrap();
+    for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), session.join(file.file_name())).unwrap();
+    }
+    assert_eq!(study.json(&format!("replay {SESSION} --verify"))["unchecked_rows"], 0);
+    assert_eq!(study.json("analyze study")["groups"][0]["sessions"][0]["analysed_trials"], 6);
+}

@@ -8,7 +8,7 @@ use terragaze_protocols::{Condition, Protocol};
 use terragaze_session::{Feed, Picture, Scenery};
 use terragaze_trackers::{FileSource, GazeSource, Placement, Reading};
 
-use crate::allocations;
+use crate::{allocations, quantile};
 
 const REFRESH_HZ: i64 = 60;
 const FRAMES_PER_PATH: i64 = 60 * REFRESH_HZ;
@@ -65,10 +65,5 @@ pub fn measure(
             figures.share_with_pops += f64::from(pops > 0) / frames;
         }
     }
-    times_us.sort_by(f64::total_cmp);
-    CutFigures {
-        median_us: times_us[times_us.len() / 2],
-        p99_us: times_us[times_us.len() * 99 / 100],
-        ..figures
-    }
+    CutFigures { median_us: quantile(times_us.clone(), 0.5), p99_us: quantile(times_us, 0.99), ..figures }
 }

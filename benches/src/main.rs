@@ -1,7 +1,9 @@
-//! Benchmarks beside their peers and targets. The one argument is a gaze file or a folder of them.
+//! Benchmarks beside their peers and targets. The one argument is a gaze file or a folder of them, for the
+//! benchmarks on the CPU, or `--gpu`.
 
 mod allocations;
 mod cut;
+mod frame;
 mod simulation;
 mod terrain;
 
@@ -17,8 +19,20 @@ fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }
 
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() as f64 * share) as usize).min(values.len() - 1)]
+}
+
 fn main() -> anyhow::Result<()> {
-    let gaze = PathBuf::from(std::env::args_os().nth(1).context("name a gaze file, or a folder of them")?);
+    let gaze = PathBuf::from(
+        std::env::args_os().nth(1).context("name a gaze file, or a folder of them, or give --gpu")?,
+    );
+    let protocol: Protocol = serde_json::from_str(ready_study("terrain-lod").context("the default study")?)?;
+    let bake = || anyhow::Ok(Arc::new(Scenery::new(&protocol, World::bake(&protocol.world, &|_, _| ())?)));
+    if gaze.as_os_str() == "--gpu" {
+        return frame::print(&protocol, &*bake()?);
+    }
     FileSource::open(&gaze)?;
 
     println!("| Job, one thread | Ours | Peer | Ratio | Target |\n|---|---|---|---|---|");
@@ -33,8 +47,7 @@ fn main() -> anyhow::Result<()> {
         );
     }
 
-    let protocol: Protocol = serde_json::from_str(ready_study("terrain-lod").context("the default study")?)?;
-    let scenery = Arc::new(Scenery::new(&protocol, World::bake(&protocol.world, &|_, _| ())?));
+    let scenery = bake()?;
     println!(
         "\n| Scheme | Cut, draw list and pops: median | p99 | Allocations | Target | Triangles | Chunk changes/s | Pops on screen/s | Frames with a pop |"
     );

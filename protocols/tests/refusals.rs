@@ -26,7 +26,7 @@ fn mistakes_are_refused_with_their_place_and_a_suggestion() {
             "from 0.5 to 3600",
         ),
         ("\"duration_s\": 6", "\"duration_s\": \"6\"", "flight.duration_s", "expected a number"),
-        ("\"cell_deg\": 0.62", "\"cell_deg\": 0", "conditions[0].scheme.distance.cell_deg", "from 0.001"),
+        ("\"cell_deg\": 0.561", "\"cell_deg\": 0", "conditions[0].scheme.distance.cell_deg", "from 0.001"),
         ("[\"distance\", \"gaze\"]", "[\"distance\", \"Gase\"]", "contrasts[0][1]", "did you mean `gaze`?"),
         ("[\"hybrid\", \"reference\"]", "[\"gaze\", \"distance\"]", "contrasts[1]", "listed already"),
         ("\"name\": \"gaze\"", "\"name\": \"=gaze\"", "conditions[1].name", "cannot be a name"),

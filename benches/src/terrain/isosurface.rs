@@ -10,7 +10,7 @@ use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 use simdnoise::NoiseBuilder;
 use terragaze_terrain::{CHUNK_CELLS, Grid, Mesher};
 
-use super::{Comparison, race};
+use super::{Comparison, race, vtk};
 
 const PEER: &str = "fast-surface-nets";
 const TARGET_RATIO: f64 = 2.0;
@@ -86,7 +86,7 @@ pub fn peer_mesh(
 }
 
 /// The mean time for one chunk, over separate arrays of typical chunks.
-pub fn chunks(field: &Field) -> Comparison {
+pub fn chunks(field: &Field) -> Vec<Comparison> {
     let (mut mesher, mut buffer) = (Mesher::default(), SurfaceNetsBuffer::default());
     let ours: Vec<_> = chunk_corners()
         .filter(|&first| (2000..4000).contains(&field.mesh(first, &mut mesher)))
@@ -94,37 +94,43 @@ pub fn chunks(field: &Field) -> Comparison {
         .map(|first| Field { samples: field.cube(first, CELLS + 3).collect(), side: CELLS + 3 })
         .collect();
     let theirs: Vec<_> = ours.iter().map(Field::without_border).collect();
-    let count = ours.len();
-    let [ours, peer] = race(
-        100,
-        [&mut || ours.iter().map(|chunk| chunk.mesh([0; 3], &mut mesher)).sum(), &mut || {
-            theirs.iter().map(|chunk| peer_mesh(chunk, ChunkShape {}, &mut buffer)).sum()
-        }],
-    );
-    Comparison {
-        job: format!("isosurface with normals, a 33³ chunk of {} triangles", ours.triangles / count),
-        peer: PEER,
-        ours_s: ours.seconds / count as f64,
-        peer_s: peer.seconds / count as f64,
-        target_ratio: TARGET_RATIO,
-    }
+    let mut mesh_ours = || ours.iter().map(|chunk| chunk.mesh([0; 3], &mut mesher)).sum();
+    let mut mesh_theirs = || theirs.iter().map(|chunk| peer_mesh(chunk, ChunkShape {}, &mut buffer)).sum();
+    compare(100, &theirs, CELLS + 1, &mut mesh_ours, &mut mesh_theirs)
+}
+
+/// Times are for one cube.
+fn compare(
+    rounds: usize,
+    cubes: &[Vec<f32>],
+    side: usize,
+    ours: &mut dyn FnMut() -> usize,
+    surface_nets: &mut dyn FnMut() -> usize,
+) -> Vec<Comparison> {
+    let mut against = |name, peer: &mut dyn FnMut() -> usize| {
+        let [ours, peer] = race(rounds, [&mut || ours(), &mut || peer()]);
+        Comparison {
+            job: format!(
+                "isosurface with normals, {side}³ samples and {} triangles",
+                ours.triangles / cubes.len()
+            ),
+            peer: name,
+            ours_s: ours.seconds / cubes.len() as f64,
+            peer_s: peer.seconds / cubes.len() as f64,
+            target_ratio: TARGET_RATIO,
+        }
+    };
+    let mut comparisons = vec![against(PEER, surface_nets)];
+    comparisons.extend(vtk::Vtk::start(cubes, side).map(|mut vtk| against(vtk::PEER, &mut || vtk.mesh())));
+    comparisons
 }
 
 /// We walk the one array in 512 chunks and make a mesh for each; the peer makes a single mesh.
-pub fn whole_grid(field: &Field) -> Comparison {
+pub fn whole_grid(field: &Field) -> Vec<Comparison> {
     let (mut mesher, mut buffer) = (Mesher::default(), SurfaceNetsBuffer::default());
-    let theirs = field.without_border();
-    let [ours, peer] = race(
-        15,
-        [&mut || chunk_corners().map(|first| field.mesh(first, &mut mesher)).sum(), &mut || {
-            peer_mesh(&theirs, GridShape {}, &mut buffer)
-        }],
-    );
-    Comparison {
-        job: format!("isosurface with normals, a 257³ grid of {} triangles", ours.triangles),
-        peer: PEER,
-        ours_s: ours.seconds,
-        peer_s: peer.seconds,
-        target_ratio: TARGET_RATIO,
-    }
+    let theirs = [field.without_border()];
+    let mut mesh_ours = || chunk_corners().map(|first| field.mesh(first, &mut mesher)).sum();
+    compare(15, &theirs, CHUNKS_ACROSS * CELLS + 1, &mut mesh_ours, &mut || {
+        peer_mesh(&theirs[0], GridShape {}, &mut buffer)
+    })
 }

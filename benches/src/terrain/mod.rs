@@ -2,6 +2,7 @@
 
 mod bake;
 mod isosurface;
+mod vtk;
 
 use std::time::Instant;
 
@@ -20,7 +21,7 @@ pub struct Comparison {
 /// If the two sides of a comparison do not make about the same number of triangles.
 pub fn measure() -> Vec<Comparison> {
     let field = isosurface::Field::new();
-    vec![isosurface::chunks(&field), isosurface::whole_grid(&field), bake::whole_bake()]
+    [isosurface::chunks(&field), isosurface::whole_grid(&field), vec![bake::whole_bake()]].concat()
 }
 
 /// The best time of one side, and the triangles it made.

@@ -35,7 +35,7 @@ fn grass(at: Vec2) -> Vec3 {
 fn snow(at: Vec2) -> Vec3 {
     let bent = at + 0.05 * fractal(at, IVec2::splat(3), 3, 9);
     let drift = fractal(bent, IVec2::new(6, 20), 5, 10);
-    Vec3::new(0.46, 0.5, 0.57).lerp(Vec3::new(0.6, 0.61, 0.62), (0.6 + drift).clamp(0.0, 1.0))
+    Vec3::new(0.37, 0.41, 0.48).lerp(Vec3::new(0.47, 0.49, 0.52), (0.6 + drift).clamp(0.0, 1.0))
 }
 
 /// From -1 to 1.
