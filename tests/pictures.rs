@@ -212,7 +212,8 @@ fn logged_pops_cover_what_visibly_changes_and_little_else() {
     let (covered_percent, idle_percent) =
         (100.0 * covered as f64 / differing as f64, 100.0 * idle as f64 / logged as f64);
     println!(
-        "{covered_percent:.1}% of {differing} pixels are covered; {idle_percent:.1}% of {logged} pops change nothing"
+        "{covered_percent:.1}% of {differing} pixels are covered; {idle_percent:.1}% of {logged} pops \
+         change nothing"
     );
     assert!(logged > 300 && covered_percent >= 95.0 && idle_percent < 5.0);
 }

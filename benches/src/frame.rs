@@ -19,7 +19,8 @@ pub fn print(protocol: &Protocol, scenery: &Scenery) -> anyhow::Result<()> {
         Studio::new(&Appearance::load(&protocol.look, Path::new("."))?, Display::NOMINAL.size_px.into())?;
     println!("\nOn {}:\n", studio.gpu_name());
     println!(
-        "| Condition | Gaze to submission: median | p99 (under 2 ms) | Gaze to finished: median | At saccades: median | Worst (at most 1.2x) |"
+        "| Condition | Gaze to submission: median | p99 (under 2 ms) | Gaze to finished: median | At \
+         saccades: median | Worst (at most 1.2x) |"
     );
     println!("|---|---|---|---|---|---|");
     let hybrid = &protocol.conditions[2];

@@ -49,13 +49,15 @@ fn main() -> anyhow::Result<()> {
 
     let scenery = bake()?;
     println!(
-        "\n| Scheme | Cut, draw list and pops: median | p99 | Allocations | Target | Triangles | Chunk changes/s | Pops on screen/s | Frames with a pop |"
+        "\n| Scheme | Cut, draw list and pops: median | p99 | Allocations | Target | Triangles | Chunk \
+         changes/s | Pops on screen/s | Frames with a pop |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     for condition in &protocol.conditions {
         let cut = cut::measure(&protocol, &scenery, condition, FileSource::open(&gaze)?);
         println!(
-            "| {} | {:.0} µs | {:.0} µs | {} | p99 under 300 µs and none, {} | {:.0}k | {:.0} | {:.0} | {:.0}% |",
+            "| {} | {:.0} µs | {:.0} µs | {} | p99 under 300 µs and none, {} | {:.0}k | {:.0} | {:.0} | \
+             {:.0}% |",
             condition.name,
             cut.median_us,
             cut.p99_us,

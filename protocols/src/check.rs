@@ -66,7 +66,13 @@ impl Problems {
 
     fn name(&mut self, place: impl Display, name: &str) {
         if !is_plain_name(name) {
-            self.add(place, format!("\"{name}\" cannot be a name; use up to {LONGEST_NAME} letters, digits, - and _, starting with a letter or digit"));
+            self.add(
+                place,
+                format!(
+                    "\"{name}\" cannot be a name; use up to {LONGEST_NAME} letters, digits, - and _, \
+                     starting with a letter or digit"
+                ),
+            );
         }
     }
 
@@ -268,7 +274,8 @@ impl<'a> StepCheck<'a> {
         self.problems.within(format!("{place}.points"), scale.points, 2..=9);
         self.check_text(format!("{place}.question"), &scale.question);
         if self.scales.insert(&scale.name, scale).is_some_and(|other| other != scale) {
-            let message = "is another scale elsewhere, and the two would be averaged; make them the same, or rename one";
+            let message = "is another scale elsewhere, and the two would be averaged; make them the same, \
+                           or rename one";
             self.problems.add(format!("{place}.name"), format!("\"{}\" {message}", scale.name));
         }
     }

@@ -134,7 +134,10 @@ impl Protocol {
         const WIDEST_SQUARE_M: u32 = 4096;
         let side_m = (2 * self.endless_radius() + 1) * self.world.tile_m();
         (side_m > WIDEST_SQUARE_M).then(|| {
-            format!("an endless world would keep {side_m} m square of terrain, and the limit is {WIDEST_SQUARE_M}; shorten view.distance_m or use fewer world.levels")
+            format!(
+                "an endless world would keep {side_m} m square of terrain, and the limit is \
+                 {WIDEST_SQUARE_M}; shorten view.distance_m or use fewer world.levels"
+            )
         })
     }
 

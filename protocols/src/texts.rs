@@ -50,11 +50,10 @@ impl Default for Texts {
             unfocused: "Another window took the keyboard.\nClick here, and the trial will start again."
                 .into(),
             quit: "End the session now?\n\nY: end it          N: go on".into(),
-            consent:
-                "This study records and stores where you look and how large your pupils are, to learn how \
-                      people notice changes in computer graphics. A red dot in the corner shows while it \
-                      does.\n\nDo you agree?"
-                    .into(),
+            consent: "This study records and stores where you look and how large your pupils are, to learn \
+                      how people notice changes in computer graphics. A red dot in the corner shows while \
+                      it does.\n\nDo you agree?"
+                .into(),
             consent_keys: "Y: I agree          N: I do not agree".into(),
             position: "Next, follow the dot, looking at its centre.".into(),
             rings: "Sit so that your eyes fill the rings.".into(),

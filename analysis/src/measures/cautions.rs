@@ -100,7 +100,8 @@ fn unbalanced_orders(pool: &Pool) -> Option<String> {
     let order_matters = pool.header().schedule.trials().any(|trial| trial.position.is_some());
     (order_matters && !balanced).then(|| {
         format!(
-            "The {orders} orders were not used equally often, so practice and fatigue may favour a condition."
+            "The {orders} orders were not used equally often, so practice and fatigue may favour a \
+             condition."
         )
     })
 }

@@ -34,8 +34,9 @@ fn setups(group: &Group, sheet: &mut Sheet) -> Markup {
     };
     sheet.table(
         "tracking",
-        "Tracker and screen. Sizes are of the drawn area. The rate is the one that the device claims; the table of sessions has the one delivered. \
-         Eye to photon is the lab profile's time from an eye movement to the light of a frame that follows it.",
+        "Tracker and screen. Sizes are of the drawn area. The rate is the one that the device claims; the \
+         table of sessions has the one delivered. Eye to photon is the lab profile's time from an eye \
+         movement to the light of a frame that follows it.",
         &group.tracking,
         &[("Participant", &|row| row.participant.clone()), ("Tracker", &|row| row.setup.tracker.clone())],
         &[
@@ -105,8 +106,9 @@ fn checks(group: &Group, sheet: &mut Sheet) -> Markup {
     sheet.table(
         "tracking",
         &format!(
-            "Checks and the stream. An overridden validation was accepted outside the limits, and a discarded one was redone or abandoned. \
-             Samples are those of the analysed trials. In a gap, samples are missing; a late one took over {} ms to arrive.",
+            "Checks and the stream. An overridden validation was accepted outside the limits, and a \
+             discarded one was redone or abandoned. Samples are those of the analysed trials. In a gap, \
+             samples are missing; a late one took over {} ms to arrive.",
             group.gaze_limits.late_ms
         ),
         &group.tracking,

@@ -26,8 +26,9 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
         ),
         panel(group, "Sensitivity", "d′, differencing model", |all| all.d_prime, |one| one.d_prime.value),
     ];
-    let caption = "Telling pairs apart. Dots are participants, and diamonds with bars are the group. Triangles are people with no miss or no false alarm, \
-                   whose own d′ is unbounded; with few pairs, that also happens by luck.";
+    let caption = "Telling pairs apart. Dots are participants, and diamonds with bars are the group. \
+                   Triangles are people with no miss or no false alarm, whose own d′ is unbounded; with few \
+                   pairs, that also happens by luck.";
     let few = |contrast: &Contrast| contrast.d_prime_participants < FEWEST_TO_RESAMPLE;
     Ok(html! {
         h3 { "Can people tell the conditions apart?" }
@@ -114,13 +115,21 @@ fn panel(
 fn people(group: &Group, sheet: &mut Sheet) -> Markup {
     sheet.table(
         "same_different_by_participant",
-        "Each person's d′ from their raw counts, with its profile likelihood interval. It is undefined for someone who always gave the same answer. \
-         The log-linear values add half an answer to every cell, and only describe.",
+        "Each person's d′ from their raw counts, with its profile likelihood interval. It is undefined for \
+         someone who always gave the same answer. The log-linear values add half an answer to every cell, \
+         and only describe.",
         &group.same_different.by_participant,
-        &[("Contrast", &|row| format::contrast(&row.contrast_a, &row.contrast_b)), ("Participant", &|row| row.participant.clone())],
         &[
-            ("Hits", &|row| format!("{} of {}", row.counts.different_pair_said_different, row.counts.different_pairs())),
-            ("False alarms", &|row| format!("{} of {}", row.counts.same_pair_said_different, row.counts.same_pairs())),
+            ("Contrast", &|row| format::contrast(&row.contrast_a, &row.contrast_b)),
+            ("Participant", &|row| row.participant.clone()),
+        ],
+        &[
+            ("Hits", &|row| {
+                format!("{} of {}", row.counts.different_pair_said_different, row.counts.different_pairs())
+            }),
+            ("False alarms", &|row| {
+                format!("{} of {}", row.counts.same_pair_said_different, row.counts.same_pairs())
+            }),
             ("d′", &|row| estimate(row.d_prime, 2)),
             ("p, one-sided", &|row| p_value(row.p_one_sided)),
             ("Log-linear d′", &|row| number(row.log_linear_d_prime, 2)),

@@ -31,7 +31,8 @@ pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     }
     let (trials, duration_s) = (schedule.trials().count(), schedule.duration_s(&protocol));
     let text = format!(
-        "The protocol is valid: {trials} trials in about {:.0} minutes. Recruit a multiple of {orders} participants.",
+        "The protocol is valid: {trials} trials in about {:.0} minutes. Recruit a multiple of {orders} \
+         participants.",
         (duration_s / 60.0).max(1.0)
     );
     let json = json!({ "trials": trials, "duration_s": duration_s.round(), "orders": orders, "hash": protocol.hash(), "warnings": warnings });

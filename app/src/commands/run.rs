@@ -113,7 +113,8 @@ pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Resu
     let how = if finished { "finished" } else { "was ended early; its completed trials are kept" };
     Ok(Outcome {
         text: format!(
-            "The session {how}: {}\nGaze: {samples} samples, {lost} without a position, {late} late, {gaps} gaps.",
+            "The session {how}: {}\nGaze: {samples} samples, {lost} without a position, {late} late, {gaps} \
+             gaps.",
             folder.display()
         ),
         json: json!({ "session": folder, "finished": finished, "gaze": { "samples": samples, "lost": lost, "late": late, "gaps": gaps } }),

@@ -148,8 +148,8 @@ fn fit_to_gpu(
                     (protocol.view.distance_m * SHORTENING).round().max(SHORTEST_VIEW_M);
             }
             (Some(condition), _) => bail!(
-                "{} cannot draw `{}` at {refresh_hz:.0} Hz even with a view of {} m, so the protocol is left as it is. \
-                 Lower the refresh rate or the resolution, or turn look.anti_aliasing off",
+                "{} cannot draw `{}` at {refresh_hz:.0} Hz even with a view of {} m, so the protocol is \
+                 left as it is. Lower the refresh rate or the resolution, or turn look.anti_aliasing off",
                 studio.gpu_name(),
                 condition.name,
                 protocol.view.distance_m

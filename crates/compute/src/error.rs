@@ -5,8 +5,8 @@ use terragaze_terrain::{SpecError, WorldError};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GpuError {
     #[error(
-        "no GPU can run compute shaders; install its Vulkan, Metal or DirectX 12 driver, \
-         or use the cpu back end"
+        "no GPU can run compute shaders; install its Vulkan, Metal or DirectX 12 driver, or use the cpu \
+         back end"
     )]
     NoAdapter,
     #[error("the GPU ({adapter}) failed; use the cpu back end, which gives the same result: {reason}")]

@@ -1,15 +1,19 @@
-//! Which terrain a session's frames are drawn on: the baked world, or in free roam an endless one.
+//! Makes and describes a session's frames of terrain: of the baked world, or in free roam an endless one.
 
 use std::sync::Arc;
 
 use glam::{IVec2, Vec3};
 use terragaze_lod::Tree;
-use terragaze_recording::Header;
+use terragaze_protocols::Degradation;
+use terragaze_recording::{FrameRow, Header};
 
-use crate::{Picture, Scenery, Squares};
+use crate::{Controls, Feed, Picture, Scenery, Squares, clip::Showing, frame_log::FrameLog};
 
-/// The two number their chunks differently, so each has a picture of its own.
 pub(crate) struct Pictures {
+    /// One for each degradation of gaze in the protocol. The first has none.
+    pub feeds: Vec<Feed>,
+    pub log: FrameLog,
+    /// The two worlds number their chunks differently, so each has a picture of its own.
     baked: Picture,
     /// Present if the protocol's free roam is endless.
     squares: Option<Squares>,
@@ -20,15 +24,36 @@ impl Pictures {
     pub fn new(header: &Header, scenery: &Scenery) -> Self {
         let protocol = &header.protocol;
         let squares = protocol.roam.endless.then(|| Squares::new(protocol));
-        Self { baked: Picture::new(protocol, scenery.tree.clone(), header.display), squares, endless: None }
+        let (mut feeds, seed) = (Vec::<Feed>::new(), protocol.seed ^ u64::from(header.schedule.slot) << 32);
+        let degradations = protocol.conditions.iter().map(|condition| condition.degrade_gaze);
+        for degradation in std::iter::once(Degradation::default()).chain(degradations) {
+            if feeds.iter().all(|feed| feed.degradation != degradation) {
+                feeds.push(Feed::new(&protocol.gaze, degradation, header.display, seed));
+            }
+        }
+        Self {
+            feeds,
+            log: FrameLog::default(),
+            baked: Picture::new(protocol, scenery.tree.clone(), header.display),
+            squares,
+            endless: None,
+        }
     }
 
     pub fn get(&self, roams: bool) -> &Picture {
         self.endless.as_ref().filter(|_| roams).unwrap_or(&self.baked)
     }
 
-    pub fn get_mut(&mut self, roams: bool) -> &mut Picture {
-        self.endless.as_mut().filter(|_| roams).unwrap_or(&mut self.baked)
+    /// `row` names the frame and its time.
+    pub fn compose(&mut self, scenery: &Scenery, showing: &mut Showing, controls: &Controls, row: FrameRow) {
+        let picture = self.endless.as_mut().filter(|_| showing.roams()).unwrap_or(&mut self.baked);
+        let t_us = row.latch_us;
+        let (pose, elapsed_us) = showing.move_camera(scenery, &picture.sight.tree.ground, controls, t_us);
+        let condition = &showing.condition;
+        let feed = self.feeds.iter().find(|feed| feed.degradation == condition.degrade_gaze);
+        let given = picture.compose(condition, pose, feed.expect("each has a feed"), t_us, elapsed_us);
+        let row = FrameRow { clip: showing.number, condition: condition.name.clone(), ..row };
+        self.log.describe(picture, row, elapsed_us.is_none(), given, self.feeds[0].estimate(t_us));
     }
 
     /// The middle tile of the square that a roamer here lacks, if any.

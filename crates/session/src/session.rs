@@ -5,12 +5,11 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use terragaze_gaze::{Sample, TrackerEvent};
 use terragaze_lod::Tree;
-use terragaze_protocols::{Degradation, Item, Key, Task, Trial};
+use terragaze_protocols::{Item, Key, Task, Trial};
 use terragaze_recording::{EventKind, EventRow, FrameRow, Header, Input, Record, Response, TrialStatus};
 
 use crate::{
-    CalibrationRequest, Controls, Feed, Page, Scenery, Screen, StreamCounts, StreamWatch,
-    frame_log::FrameLog,
+    CalibrationRequest, Controls, Page, Scenery, Screen, StreamCounts, StreamWatch,
     pictures::Pictures,
     tracking::Tracking,
     trial::{Phase, RunningTrial},
@@ -22,14 +21,11 @@ const SHORTEST_MESSAGE_US: i64 = 300_000;
 pub struct Session {
     header: Header,
     scenery: Arc<Scenery>,
-    /// One for each degradation of gaze in the protocol. The first has none.
-    feeds: Vec<Feed>,
     stream: StreamWatch,
     /// Only with a real tracker.
     tracking: Option<Tracking>,
     controls: Controls,
     pictures: Pictures,
-    frame_log: FrameLog,
     activity: Activity,
     /// The item of the schedule that is under way, or comes next. An interrupted item starts again.
     item: usize,
@@ -66,25 +62,11 @@ enum Activity {
 impl Session {
     pub fn new(header: Header, scenery: Arc<Scenery>) -> Self {
         let gaze = &header.protocol.gaze;
-        let mut feeds: Vec<Feed> = Vec::new();
-        let degradations = header.protocol.conditions.iter().map(|condition| condition.degrade_gaze);
-        for degradation in std::iter::once(Degradation::default()).chain(degradations) {
-            if feeds.iter().all(|feed| feed.degradation != degradation) {
-                feeds.push(Feed::new(
-                    gaze,
-                    degradation,
-                    header.display,
-                    header.protocol.seed ^ u64::from(header.schedule.slot) << 32,
-                ));
-            }
-        }
         Self {
-            feeds,
             stream: StreamWatch::new(header.tracker.and_then(|tracker| tracker.rate_hz), gaze.late_ms),
             tracking: header.tracker.map(Tracking::new),
             awaits_consent: header.tracker.is_some(),
             pictures: Pictures::new(&header, &scenery),
-            frame_log: FrameLog::default(),
             header,
             scenery,
             controls: Controls::default(),
@@ -207,7 +189,7 @@ impl Session {
     }
 
     fn take_sample(&mut self, sample: &Sample) {
-        self.feeds.iter_mut().for_each(|feed| feed.push(sample));
+        self.pictures.feeds.iter_mut().for_each(|feed| feed.push(sample));
         self.stream.push(sample);
         if let Some(tracking) = &mut self.tracking {
             tracking.push(sample);
@@ -228,7 +210,7 @@ impl Session {
     }
 
     fn frame(&mut self, t_us: i64) {
-        self.feeds.iter_mut().for_each(|feed| feed.advance(t_us));
+        self.pictures.feeds.iter_mut().for_each(|feed| feed.advance(t_us));
         self.watch_tracking(t_us);
         self.advance_trial(t_us);
         if matches!(self.activity, Activity::Between) {
@@ -243,33 +225,13 @@ impl Session {
             }
             Activity::Trial { trial, .. } => {
                 if let Phase::Clip(showing) = &mut trial.phase {
-                    let picture = self.pictures.get_mut(showing.roams());
-                    let (pose, elapsed_us) =
-                        showing.move_camera(&self.scenery, &picture.sight.tree.ground, &self.controls, t_us);
-                    let condition = &showing.condition;
-                    let feed = self.feeds.iter().find(|feed| feed.degradation == condition.degrade_gaze);
-                    let given = picture.compose(
-                        condition,
-                        pose,
-                        feed.expect("each condition has a feed"),
-                        t_us,
-                        elapsed_us,
-                    );
                     let row = FrameRow {
                         trial: trial.number,
                         frame: trial.frames,
-                        clip: showing.number,
-                        condition: condition.name.clone(),
                         latch_us: t_us,
                         ..FrameRow::default()
                     };
-                    self.frame_log.describe(
-                        picture,
-                        row,
-                        elapsed_us.is_none(),
-                        given,
-                        self.feeds[0].estimate(t_us),
-                    );
+                    self.pictures.compose(&self.scenery, showing, &self.controls, row);
                     trial.frames += 1;
                 }
             }
@@ -362,7 +324,7 @@ impl Session {
             .is_some_and(|last_us| (t_us - last_us) as f64 > self.header.protocol.longest_frame_s * 1e6);
         let dropped =
             last_us.filter(|_| refresh_hz > 0.0).map(|last_us| refreshes(last_us).saturating_sub(1));
-        self.frame_log.presented(submitted_us, t_us, dropped, &mut self.records);
+        self.pictures.log.presented(submitted_us, t_us, dropped, &mut self.records);
         let Activity::Trial { trial, .. } = &mut self.activity else { return };
         if stalled && trial.is_showing() {
             self.end_trial(TrialStatus::Stalled, t_us);

@@ -15,7 +15,8 @@ pub enum VerifyError {
     #[error("the protocol in session.json does not have the hash that was recorded with it")]
     Protocol,
     #[error(
-        "{file} differs at line {line}\n  columns:  {columns}\n  recorded: {recorded}\n  replayed: {replayed}"
+        "{file} differs at line {line}\n  columns:  {columns}\n  recorded: {recorded}\n  replayed: \
+         {replayed}"
     )]
     Differs { file: &'static str, line: usize, columns: String, recorded: String, replayed: String },
 }

@@ -12,11 +12,13 @@ use crate::{Director, Shot, StageError, Uploads, Venue, WindowEvent, live::overl
 const REST_US: i64 = 400_000;
 const PARTS: [(&str, &str); 2] = [
     (
-        "1 of 2: the display\n\nFilm the space bar and the square in the corner, at 240 frames a second or more.\nPress the bar ten times.",
+        "1 of 2: the display\n\nFilm the space bar and the square in the corner, at 240 frames a second or \
+         more.\nPress the bar ten times.",
         "Enter: next part",
     ),
     (
-        "2 of 2: the tracker\n\nFilm one of your eyes and the square, with a mirror if need be.\nLook from one dot to the other ten times.",
+        "2 of 2: the tracker\n\nFilm one of your eyes and the square, with a mirror if need be.\nLook from \
+         one dot to the other ten times.",
         "Enter: done",
     ),
 ];

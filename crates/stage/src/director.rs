@@ -45,12 +45,14 @@ impl Venue {
             Some(format!("the window is larger than the monitor's {width} x {height} pixels"))
         } else if misshapen(lab.screen_mm) {
             Some(format!(
-                "{width} x {height} pixels are not the shape of the lab profile's {width_mm} x {height_mm} mm; check screen_mm, --monitor and the resolution"
+                "{width} x {height} pixels are not the shape of the lab profile's {width_mm} x {height_mm} \
+                 mm; check screen_mm, --monitor and the resolution"
             ))
         } else {
             let [other_width, other_height] = tracker_px.filter(|&size_px| misshapen(size_px))?;
             Some(format!(
-                "the tracker is set up for {other_width} x {other_height} pixels, but this monitor has {width} x {height}; check --monitor"
+                "the tracker is set up for {other_width} x {other_height} pixels, but this monitor has \
+                 {width} x {height}; check --monitor"
             ))
         }
     }

@@ -15,8 +15,9 @@ use crate::{
     streamer::Streamer,
 };
 
-const HELP: &str = "W A S D Q E fly, arrows turn   1-9 condition   Z X cell   C V fovea   B N doubling   T transition   U blur\n\
-                    L colours   F wireframe   G gaze   P start or save a path   Escape quits";
+const HELP: &str = "W A S D Q E fly, arrows turn   1-9 condition   Z X cell   C V fovea   B N doubling   T \
+                    transition   U blur\nL colours   F wireframe   G gaze   P start or save a path   Escape \
+                    quits";
 /// Each press changes a constant by this factor.
 const STEP: f32 = 1.15;
 const WAYPOINT_SPACING_M: f32 = 24.0;

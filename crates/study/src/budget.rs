@@ -17,7 +17,8 @@ const FITTING_STEPS: u64 = 12;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "`{condition}` cannot draw {budget:.0} triangles: its constants reach {reached:.0} at best. Choose another --budget"
+    "`{condition}` cannot draw {budget:.0} triangles: its constants reach {reached:.0} at best. Choose \
+     another --budget"
 )]
 pub struct OutOfReach {
     condition: String,
@@ -148,7 +149,8 @@ impl Rehearsal<'_> {
             let each: Vec<_> =
                 budgets.iter().map(|(name, triangles)| format!("{name} {:.0}k", triangles / 1e3)).collect();
             let message = format!(
-                "they draw different numbers of triangles ({}); unless that is the question, run `terragaze tune`",
+                "they draw different numbers of triangles ({}); unless that is the question, run `terragaze \
+                 tune`",
                 each.join(", ")
             );
             warnings.push(Problem { place: "conditions".into(), message });
@@ -157,7 +159,8 @@ impl Rehearsal<'_> {
             let foggy_percent = self.foggy_percent(&path.name);
             if foggy_percent > 20 {
                 let message = format!(
-                    "along {foggy_percent}% of it there is hardly any ground in view; lengthen view.distance_m, or fly lower"
+                    "along {foggy_percent}% of it there is hardly any ground in view; lengthen \
+                     view.distance_m, or fly lower"
                 );
                 warnings.push(Problem { place: format!("paths[{index}]"), message });
             }

@@ -17,7 +17,8 @@ const FALSE_STARTS_FOLDER: &str = "false-starts";
 #[derive(Debug, thiserror::Error)]
 pub enum RosterError {
     #[error(
-        "`{0}` cannot be a participant ID; use up to 40 letters, digits, - and _, starting with a letter or digit"
+        "`{0}` cannot be a participant ID; use up to 40 letters, digits, - and _, starting with a letter or \
+         digit"
     )]
     BadId(String),
     #[error(transparent)]
@@ -120,7 +121,8 @@ impl Roster {
         let mut places = Vec::new();
         differences("", &crate::as_written(&latest.protocol), &crate::as_written(protocol), &mut places);
         Some(format!(
-            "the protocol has changed since {} took part ({}). Sessions under the two would be analysed apart, and the orders would start again",
+            "the protocol has changed since {} took part ({}). Sessions under the two would be analysed \
+             apart, and the orders would start again",
             latest.participant,
             places.join(", ")
         ))

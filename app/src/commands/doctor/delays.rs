@@ -32,7 +32,8 @@ pub fn measure(
         shares_us.map(|flips| mean(&flips.iter().map(|&share_us| share_us as f64 / 1e3).collect::<Vec<_>>()));
 
     eprintln!(
-        "Step through your films. For each flip, count the frames and multiply by 1000 / the film's frame rate."
+        "Step through your films. For each flip, count the frames and multiply by 1000 / the film's frame \
+         rate."
     );
     let key_to_photon_ms = ask("from the space bar going down to the square changing", key_share_ms)?;
     let display_delay_ms = key_to_photon_ms - key_share_ms;
@@ -53,8 +54,9 @@ pub fn measure(
     }
     terragaze_study::replace_json(path, &lab).with_context(|| format!("cannot write {}", path.display()))?;
     let text = format!(
-        "Eye to light takes {eye_to_photon_ms} ms: {tracker_delay_ms} ms in the tracker, {eye_share_ms:.1} ms from its stamp to the \
-         frame's presentation, and {display_delay_ms} ms in the display. Saved in {}.",
+        "Eye to light takes {eye_to_photon_ms} ms: {tracker_delay_ms} ms in the tracker, {eye_share_ms:.1} \
+         ms from its stamp to the frame's presentation, and {display_delay_ms} ms in the display. Saved in \
+         {}.",
         path.display()
     );
     Ok(Outcome::new(text, serde_json::to_value(lab)?))

@@ -53,21 +53,42 @@ pub fn findings(session: &Session, mismatch: Option<String>) -> Vec<Finding> {
     let ([width_px, height_px], [width_mm, height_mm]) = (header.display.size_px, header.display.size_mm);
 
     vec![
-        Finding::new("gpu", &machine.gpu).fails_if(machine.software_drawing, "This is software drawing. Install the graphics card's Vulkan driver."),
-        Finding::new("display", format!("{width_px} x {height_px} pixels on {width_mm:.0} x {height_mm:.0} mm"))
-            .fails_if(mismatch.is_some(), &mismatch.unwrap_or_default())
-            .warns_if(!machine.full_screen, "Participants should see it full screen: leave out --window."),
+        Finding::new("gpu", &machine.gpu).fails_if(
+            machine.software_drawing,
+            "This is software drawing. Install the graphics card's Vulkan driver.",
+        ),
+        Finding::new(
+            "display",
+            format!("{width_px} x {height_px} pixels on {width_mm:.0} x {height_mm:.0} mm"),
+        )
+        .fails_if(mismatch.is_some(), &mismatch.unwrap_or_default())
+        .warns_if(!machine.full_screen, "Participants should see it full screen: leave out --window."),
         Finding::new("refresh rate", format!("{measured_hz:.1} Hz measured, {stated_hz:.1} Hz stated"))
-            .fails_if(stated_hz == 0.0, "The system states no rate, so dropped frames cannot be counted. Use a monitor that is plugged in directly.")
-            .fails_if(measured_hz > stated_hz * 1.1, "Frames do not wait for the display. Turn vsync on and variable refresh off in the driver.")
-            .fails_if(measured_hz < stated_hz * 0.9, "Even blank frames are late. Close other programs, and turn power saving off."),
+            .fails_if(
+                stated_hz == 0.0,
+                "The system states no rate, so dropped frames cannot be counted. Use a monitor that is \
+                 plugged in directly.",
+            )
+            .fails_if(
+                measured_hz > stated_hz * 1.1,
+                "Frames do not wait for the display. Turn vsync on and variable refresh off in the driver.",
+            )
+            .fails_if(
+                measured_hz < stated_hz * 0.9,
+                "Even blank frames are late. Close other programs, and turn power saving off.",
+            ),
         Finding::new("dropped frames", dropped.join(", ")).fails_if(
             dropped_shares.into_iter().any(|(_, share)| share > MOST_DROPPED_SHARE),
             "Frame rate would give conditions away. Run `terragaze tune`, or lower the refresh rate.",
         ),
-        Finding::new("gaze to GPU", format!("{submit_ms:.2} ms at the 99th percentile"))
-            .warns_if(submit_ms > LONGEST_LATCH_TO_SUBMIT_MS, "Close other programs, and use a --release build."),
-        Finding::new("keys", if machine.precise_keys { "stamped as they come" } else { "stamped once a frame" })
-            .warns_if(!machine.precise_keys, "Response times will be late by up to a frame on this system."),
+        Finding::new("gaze to GPU", format!("{submit_ms:.2} ms at the 99th percentile")).warns_if(
+            submit_ms > LONGEST_LATCH_TO_SUBMIT_MS,
+            "Close other programs, and use a --release build.",
+        ),
+        Finding::new(
+            "keys",
+            if machine.precise_keys { "stamped as they come" } else { "stamped once a frame" },
+        )
+        .warns_if(!machine.precise_keys, "Response times will be late by up to a frame on this system."),
     ]
 }

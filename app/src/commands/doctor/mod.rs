@@ -129,7 +129,8 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     let source = source.and_then(Result::ok).unwrap_or_else(|| Box::new(SimulatedSource::new(protocol.seed)));
     let header = Header { lab: lab.clone(), ..rehearsal(&protocol, &scenery) };
     eprintln!(
-        "Flying each condition for {FLIGHT_S} s. If a tracker is being checked, sit in front of it and watch."
+        "Flying each condition for {FLIGHT_S} s. If a tracker is being checked, sit in front of it and \
+         watch."
     );
     let performed = perform(Live::new(header, scenery, source, clock), set, clock, args.window.into());
     let session = performed.as_ref().ok().and_then(Live::session).filter(|session| session.is_finished());

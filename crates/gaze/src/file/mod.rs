@@ -31,8 +31,8 @@ use header::Header;
 pub use report::{GazeInfo, TargetQuality};
 use text::read_text;
 
-const UNKNOWN_FORMAT: &str = "it is neither an EyeLink .asc file nor a Tobii, Gazepoint or plain gaze table; \
-                              a plain table needs a header such as t_ms,x_px,y_px";
+const UNKNOWN_FORMAT: &str = "it is neither an EyeLink .asc file nor a Tobii, Gazepoint or plain gaze \
+                              table; a plain table needs a header such as t_ms,x_px,y_px";
 
 /// Where a file's pixel positions count from. y is down in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

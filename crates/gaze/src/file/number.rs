@@ -92,8 +92,8 @@ impl Numbers {
         };
         if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
             return Err(format!(
-                "{text:?} is ambiguous, as the numbers before it have another decimal mark; \
-                 save the file without thousands separators"
+                "{text:?} is ambiguous, as the numbers before it have another decimal mark; save the file \
+                 without thousands separators"
             ));
         }
         Ok(Some(value))

@@ -88,7 +88,8 @@ impl<S: Samples> GazeFile<S> {
         let display = self.require_display()?;
         if self.targets.iter().any(|target| target.position_px.min_element() < 0.0) {
             return refuse(
-                "a target lies off the screen: check --screen-px, and give --origin centre if positions count from the screen's centre",
+                "a target lies off the screen: check --screen-px, and give --origin centre if positions \
+                 count from the screen's centre",
             );
         }
         let names = match self.eyes {

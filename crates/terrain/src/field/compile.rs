@@ -111,8 +111,8 @@ fn fitted<'a>(elevation_m: Expr<'a>, height_m: u32, path: &Path) -> Checked<Expr
             String::new()
         };
         return path.refuse(format!(
-            "{range}, but must stay under {ceiling_m} m to leave {HEADROOM_M} m of headroom; {taller}lower it, \
-             or put it in a clamp"
+            "{range}, but must stay under {ceiling_m} m to leave {HEADROOM_M} m of headroom; {taller}lower \
+             it, or put it in a clamp"
         ));
     }
     let is_within = low_m >= floor_m && high_m <= ceiling_m;

@@ -72,7 +72,8 @@ fn morphed_triangles_lie_on_the_parent_level() {
         let [before, after] =
             [before, after].map(|cells| [0.5, 0.99].map(|share| quantile(cells.clone(), share)));
         println!(
-            "level {level}: median and 99th percentile {before:.4?} before, {after:.4?} after, in parent cells"
+            "level {level}: median and 99th percentile {before:.4?} before, {after:.4?} after, in parent \
+             cells"
         );
         assert!(quantile(vertices, 0.995) < 0.002, "level {level}");
         assert!(after[0] < before[0] / 8.0 && after[1] < before[1] / 2.0, "level {level}");

@@ -39,7 +39,8 @@ impl Lsl {
             [only] => *only,
             [] => {
                 return Err(TrackerError::NotFound(format!(
-                    "there is no LSL stream {wanted}: start its sender, and check the firewall. Streams found: {}",
+                    "there is no LSL stream {wanted}: start its sender, and check the firewall. Streams \
+                     found: {}",
                     list(&all)
                 )));
             }

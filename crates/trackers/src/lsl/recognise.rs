@@ -4,11 +4,11 @@ use super::mapping::{Channel, Mapping};
 
 const TITTA_FIRST_LABEL: &str = "x.position_on_display_area.gaze_point.left_eye";
 const TITTA_CHANNELS: usize = 37;
-const TITTA_MAPPING: &str = "left_x=0,left_y=1,left_valid=5,left_pupil=7,left_pupil_valid=8,\
-    right_x=18,right_y=19,right_valid=23,right_pupil=25,right_pupil_valid=26,unit=fraction";
+const TITTA_MAPPING: &str = "left_x=0,left_y=1,left_valid=5,left_pupil=7,left_pupil_valid=8,right_x=18,\
+                             right_y=19,right_valid=23,right_pupil=25,right_pupil_valid=26,unit=fraction";
 
 const SCENE_CAMERA: &str = "its gaze is in the coordinates of a head-worn scene camera, not of the monitor: \
-    map it to the screen first, and send that as a stream of its own";
+                            map it to the screen first, and send that as a stream of its own";
 
 /// The mapping of the stream called `name`: the stated one, or else the one that its channels describe.
 pub(super) fn mapping(name: &str, channels: &[Channel], stated: Option<&str>) -> Result<Mapping, String> {

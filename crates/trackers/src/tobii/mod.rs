@@ -132,7 +132,8 @@ fn choose_rate_hz(tracker: Tracker, asked_hz: Option<f32>) -> Result<f32, Tracke
 fn explain(status: Status) -> String {
     match status {
         Status::INSUFFICIENT_LICENCE => format!(
-            "{status}. The Pro SDK needs a Pro tracker, or a licence applied with Tobii Pro Eye Tracker Manager"
+            "{status}. The Pro SDK needs a Pro tracker, or a licence applied with Tobii Pro Eye Tracker \
+             Manager"
         ),
         _ => status.to_string(),
     }
