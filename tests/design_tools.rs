@@ -38,6 +38,20 @@ fn after_tune_simulated_sessions_draw_the_same_triangles() {
 }
 
 #[test]
+fn tune_keeps_a_crossed_design_crossed_and_leaves_a_dose_design_alone() {
+    let study = Study::quick();
+    let distance = |cell_deg: f64| json!({ "distance": { "cell_deg": cell_deg } });
+    study.edit(|protocol| {
+        protocol["conditions"][0]["scheme"] = distance(1.0);
+        protocol["conditions"][2] = json!({ "name": "hybrid", "scheme": distance(2.0) });
+    });
+    study.assert_refused("tune study --budget 90000", "would make them the same");
+    study.edit(|protocol| protocol["conditions"][2] = json!({ "name": "hybrid", "scheme": distance(1.0), "transition": { "fade": { "duration_ms": 900 } } }));
+    let tuned = &study.json("tune study --budget 90000")["conditions"];
+    assert!(tuned[0]["scheme"] == tuned[2]["scheme"] && tuned[0]["scheme"] != distance(1.0));
+}
+
+#[test]
 fn tune_refuses_a_refresh_rate_that_the_gpu_cannot_hold() {
     let study = Study::quick();
     let before = study.text("study/protocol.json");

@@ -8,5 +8,6 @@ mod gaze_files;
 mod live;
 mod pictures;
 mod replay;
+mod resume;
 mod support;
 mod trackers;

@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2, Vec2, Vec3};
 use image::RgbImage;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use terragaze_gaze::Display;
-use terragaze_lod::{FadeSide, Pose, Selector, Transition, Wish, list_pops};
+use terragaze_lod::{FadeSide, Pop, Pose, Selector, Transition, Wish, list_pops};
 use terragaze_protocols::{Blur, Look, Protocol, ready_study};
 use terragaze_session::{Scenery, Sight, TilePool};
 use terragaze_stage::{Appearance, Shot, Studio, Tint};
@@ -92,6 +92,11 @@ impl Bench {
     }
 }
 
+fn covers(pops: &[Pop], x: u32, y: u32) -> bool {
+    let at_px = UVec2::new(x, y).as_vec2() + 0.5;
+    pops.iter().any(|pop| (at_px - pop.centre_px).abs().cmple(pop.extent_px / 2.0).all())
+}
+
 fn step(a: &image::Rgb<u8>, b: &image::Rgb<u8>) -> u8 {
     (0..3).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap()
 }
@@ -164,6 +169,7 @@ fn logged_pops_cover_what_visibly_changes_and_little_else() {
     .unwrap();
 
     let (mut differing, mut covered, mut logged, mut idle) = (0, 0, 0, 0);
+    let mut amounts = Vec::new();
     for _ in 0..80 {
         bench.move_camera();
         let [(before, chunks_before), (after, chunks_after)] = [None, Some(16_000)].map(|elapsed_us| {
@@ -177,31 +183,31 @@ fn logged_pops_cover_what_visibly_changes_and_little_else() {
         });
         let Sight { tree, view, .. } = &bench.sight;
         let pops: Vec<_> =
-            list_pops(tree, &bench.selector.previous_delivered, &bench.selector.delivered, view, None)
+            list_pops(tree, &bench.selector.previous_delivered, &bench.selector.delivered, view, None, false)
                 .collect();
-        let mut busy = vec![false; pops.len()];
+        let mut changes = vec![(0.0, 0.0); pops.len()];
         for ((x, y, old), new) in
             before.enumerate_pixels().zip(after.pixels()).filter(|((.., old), new)| old != new)
         {
-            let at_px = UVec2::new(x, y).as_vec2() + 0.5;
             if step(old, new) >= VISIBLE_STEP {
                 differing += 1;
-                covered += usize::from(
-                    pops.iter().any(|pop| (at_px - pop.centre_px).abs().cmple(pop.extent_px / 2.0).all()),
-                );
+                covered += usize::from(covers(&pops, x, y));
             }
             // A pop is credited only with pixels that its own chunks drew.
             let drawn = [&chunks_before, &chunks_after]
                 .map(|chunks| by_colour.get(&chunks.get_pixel(x, y).0.map(|channel| channel >> 3)));
             for parent in drawn.into_iter().flatten().filter_map(|&id| lineage(id).nth(1)) {
-                pops.iter()
-                    .position(|pop| pop.chunk == parent)
-                    .into_iter()
-                    .for_each(|index| busy[index] = true);
+                if let Some(index) = pops.iter().position(|pop| pop.chunk == parent) {
+                    changes[index] = (changes[index].0 + f64::from(step(old, new)), changes[index].1 + 1.0);
+                }
             }
         }
         logged += pops.len();
-        idle += busy.iter().filter(|busy| !**busy).count();
+        idle += changes.iter().filter(|(_, pixels)| *pixels == 0.0).count();
+        let large = pops.iter().zip(changes).filter(|(_, (_, pixels))| *pixels > 100.0);
+        amounts.extend(large.map(|(pop, (sum, pixels))| {
+            [sum / pixels, pop.displacement_deg.into(), pop.shading_change_deg.into()]
+        }));
 
         for pop in &pops {
             let (min_m, max_m) = QUICK.1.world.chunks()[pop.chunk as usize].bounds_m();
@@ -216,6 +222,49 @@ fn logged_pops_cover_what_visibly_changes_and_little_else() {
          change nothing"
     );
     assert!(logged > 300 && covered_percent >= 95.0 && idle_percent < 5.0);
+
+    let ranks = |measure: usize| {
+        amounts
+            .iter()
+            .map(|row| amounts.iter().filter(|other| other[measure] < row[measure]).count() as f64)
+            .collect::<Vec<_>>()
+    };
+    let count = amounts.len() as f64;
+    let [displacement, shading] = [1, 2].map(|measure| {
+        let squares: f64 = ranks(0).iter().zip(ranks(measure)).map(|(a, b)| (a - b) * (a - b)).sum();
+        1.0 - 6.0 * squares / (count * (count * count - 1.0))
+    });
+    println!(
+        "Spearman's rho with the change of {count} pops' pixels: displacement {displacement:.2}, shading \
+         {shading:.2}"
+    );
+    assert!(displacement > 0.4 && shading > 0.4);
+}
+
+#[test]
+fn logged_pops_cover_what_a_morph_changes() {
+    let mut bench = Bench::new(Look::default(), [480, 270]);
+    let (mut differing, mut covered) = (0, 0);
+    for _ in 0..40 {
+        bench.move_camera();
+        let [before, after] = [None, Some(16_000)].map(|elapsed_us| {
+            bench.change_cut(Transition::Morph { duration_ms: 10 }, elapsed_us);
+            bench.picture(Tint::Material)
+        });
+        let (Sight { tree, view, .. }, selector) = (&bench.sight, &bench.selector);
+        let pops: Vec<_> =
+            list_pops(tree, &selector.previous_delivered, &selector.delivered, view, None, true).collect();
+        for ((x, y, _), _) in before
+            .enumerate_pixels()
+            .zip(after.pixels())
+            .filter(|((.., old), new)| step(old, new) >= VISIBLE_STEP)
+        {
+            differing += 1;
+            covered += usize::from(covers(&pops, x, y));
+        }
+    }
+    println!("{covered} of {differing} pixels are covered under a morph");
+    assert!(differing > 10_000 && covered * 100 >= differing * 95);
 }
 
 #[test]

@@ -22,8 +22,10 @@ pub struct Group {
     pub marks: Vec<String>,
     /// What to know before quoting a number.
     pub cautions: Vec<String>,
-    /// The protocol's first condition with the reference scheme.
+    /// The protocol's first condition with the reference scheme and no blur.
     pub reference: Option<String>,
+    /// Each one's name, and its scheme and factors in words.
+    pub conditions: Vec<[String; 2]>,
     pub response_window_s: [f64; 2],
     pub pop_floor_deg: f64,
     pub sessions: Vec<SessionSummary>,
@@ -55,6 +57,12 @@ impl Group {
             marks: marks(header),
             cautions: cautions(pool),
             reference: pool.reference().map(String::from),
+            conditions: header
+                .protocol
+                .conditions
+                .iter()
+                .map(|condition| [condition.name.clone(), condition.describe()])
+                .collect(),
             response_window_s: header.protocol.response_window_s,
             pop_floor_deg: header.protocol.pop_floor_deg,
             sessions: pool.sessions.iter().map(SessionSummary::new).collect(),

@@ -10,7 +10,9 @@ mod worlds;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, tune};
+use commands::{
+    analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, status, tune,
+};
 use output::Outcome;
 
 /// Eye-tracking studies of level of detail.
@@ -42,6 +44,8 @@ enum Command {
     Tune(tune::Args),
     /// Check this computer, its display and its tracker
     Doctor(doctor::Args),
+    /// Count the finished sessions of each order, blind to their outcomes
+    Status(status::Args),
     /// Run a session
     Run(run::Args),
     /// Add simulated sessions, with no window
@@ -66,6 +70,7 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
         Command::Explore(args) => explore::execute(args),
         Command::Tune(args) => tune::execute(args),
         Command::Doctor(args) => doctor::execute(args),
+        Command::Status(args) => status::execute(args),
         Command::Run(args) => run::execute(args),
         Command::Simulate(args) => simulate::execute(args),
         Command::Replay(args) => replay::execute(args),

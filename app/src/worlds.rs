@@ -2,9 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use terragaze_compute::{Backend, open_or_bake};
 use terragaze_protocols::Protocol;
+use terragaze_recording::Header;
 use terragaze_session::Scenery;
 use terragaze_terrain::{World, WorldSpec};
 
@@ -25,4 +26,11 @@ pub fn open(spec: &WorldSpec, force: bool, backend: Backend) -> anyhow::Result<(
 
 pub fn scenery(protocol: &Protocol) -> anyhow::Result<Arc<Scenery>> {
     Ok(Arc::new(Scenery::new(protocol, open(&protocol.world, false, Backend::Auto)?.0)))
+}
+
+pub fn recorded_scenery(header: &Header) -> anyhow::Result<Arc<Scenery>> {
+    let scenery = scenery(&header.protocol)?;
+    let (recorded, hash) = (&header.world_hash, scenery.world.hash());
+    ensure!(hash == *recorded, "the session showed world {recorded}, but its protocol now gives {hash}");
+    Ok(scenery)
 }

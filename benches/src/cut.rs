@@ -52,7 +52,16 @@ pub fn measure(
         let gaze = picture.compose(condition, path.pose(t_us), &feed, t_us, elapsed_us);
         let (before, after, sight) =
             (&picture.selector.previous_delivered, &picture.selector.delivered, &picture.sight);
-        let listed = |_| list_pops(tree, before, after, &sight.view, Some(sight.view.ray(gaze.position_px)));
+        let listed = |_| {
+            list_pops(
+                tree,
+                before,
+                after,
+                &sight.view,
+                Some(sight.view.ray(gaze.position_px)),
+                sight.draws.morphs,
+            )
+        };
         let pops = elapsed_us.into_iter().flat_map(listed).map(std::hint::black_box).count();
         figures.allocations += allocations::so_far() - allocated;
         times_us.push(start.elapsed().as_secs_f64() * 1e6);

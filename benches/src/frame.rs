@@ -95,6 +95,7 @@ fn fly(
             &selector.delivered,
             &sight.view,
             Some(sight.view.ray(gaze.position_px)),
+            sight.draws.morphs,
         )
         .for_each(|pop| _ = std::hint::black_box(pop));
         let chosen = start.elapsed();

@@ -106,6 +106,30 @@ impl Condition {
         }
     }
 
+    /// The scheme and whichever factors are set, in the protocol's own words.
+    pub fn describe(&self) -> String {
+        let words = |name: &str, json: serde_json::Result<String>| {
+            format!(
+                "{name}{}",
+                json.unwrap_or_default().replace(['{', '}', '"'], "").replace(':', " ").replace(',', ", ")
+            )
+        };
+        let factors = [
+            Some(words("", serde_json::to_string(&self.scheme))),
+            Some(words("", serde_json::to_string(&self.transition))),
+            self.only_in_saccades.map(|gate| words("only_in_saccades ", serde_json::to_string(&gate))),
+            self.blur.map(|blur| words("blur ", serde_json::to_string(&blur))),
+            (self.degrade_gaze != Degradation::default())
+                .then(|| words("degrade_gaze ", serde_json::to_string(&self.degrade_gaze))),
+        ];
+        factors.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    /// Full detail with nothing to see, so that a press in it is a false alarm.
+    pub fn is_baseline(&self) -> bool {
+        self.is_reference() && self.blur.is_none()
+    }
+
     pub fn is_reference(&self) -> bool {
         matches!(self.scheme, Scheme::Reference { .. })
     }

@@ -117,7 +117,13 @@ impl Protocol {
 
     /// Of the design with its defaults filled in, so that layout and key order do not count.
     pub fn hash(&self) -> String {
-        blake3::hash(&serde_json::to_vec(self).expect("a protocol is plain data")).to_string()
+        let written = serde_json::to_string(self).and_then(|text| serde_json::from_str(&text));
+        Self::hash_of(&written.expect("a protocol is plain data"))
+    }
+
+    /// Of one as it was stored, perhaps by a version that had fewer settings.
+    pub fn hash_of(stored: &serde_json::Value) -> String {
+        blake3::hash(stored.to_string().as_bytes()).to_string()
     }
 
     pub fn json_schema() -> String {

@@ -19,6 +19,8 @@ pub struct Texts {
     pub rest: String,
     /// While another window has the keyboard.
     pub unfocused: String,
+    /// When a session goes on after it was cut short.
+    pub resumed: String,
     /// After Escape.
     pub quit: String,
     /// Before any gaze is stored. It must state the purpose of the recording.
@@ -49,6 +51,7 @@ impl Default for Texts {
             rest: "Take a short break and rest your eyes.".into(),
             unfocused: "Another window took the keyboard.\nClick here, and the trial will start again."
                 .into(),
+            resumed: "The session goes on where it stopped.".into(),
             quit: "End the session now?\n\nY: end it          N: go on".into(),
             consent: "This study records and stores where you look and how large your pupils are, to learn \
                       how people notice changes in computer graphics. A red dot in the corner shows while \

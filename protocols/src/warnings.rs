@@ -45,8 +45,11 @@ impl Protocol {
         if self.view.hysteresis == 0.0 {
             warnings.add("view.hysteresis", "without hysteresis, tracker noise shows as popping");
         }
-        if !self.conditions.iter().any(Condition::is_reference) {
-            warnings.add("conditions", "without a reference, presses cannot be set against false alarms");
+        if !self.conditions.iter().any(Condition::is_baseline) {
+            warnings.add(
+                "conditions",
+                "without an unblurred reference, presses cannot be set against false alarms",
+            );
         }
         for (index, condition) in self.conditions.iter().enumerate() {
             let uses_gaze = condition.scheme.uses_gaze()
@@ -55,6 +58,12 @@ impl Protocol {
             if !uses_gaze && condition.degrade_gaze != Degradation::default() {
                 warnings
                     .add(format!("conditions[{index}].degrade_gaze"), "nothing in this condition uses gaze");
+            }
+            if condition.only_in_saccades.is_some() && condition.degrade_gaze.noise_deg > 0.2 {
+                warnings.add(
+                    format!("conditions[{index}].degrade_gaze"),
+                    "this much noise hides most saccades, so levels will change mainly in blinks",
+                );
             }
             if let Some(twin) = self.conditions[..index]
                 .iter()

@@ -30,6 +30,8 @@ pub(crate) struct Timing {
     /// `None` if the refresh rate was unknown.
     pub dropped: Option<i64>,
     pub without_gaze: i64,
+    /// Frames in which an endless world's terrain had not arrived.
+    pub tiles_late: i64,
     /// The median and the 95th percentile.
     pub latch_to_submit_ms: [Option<f64>; 2],
     /// The same, in frames whose gaze was known.
@@ -49,6 +51,7 @@ impl Frames {
             MayBeEmpty("gaze_state", DataType::String),
             MayBeEmpty("gaze_age_us", DataType::Int64),
             Required("triangles", DataType::Int64),
+            Required("tiles_late", DataType::Boolean),
         ];
         reduce_log::<FrameRow, _>(recording, &columns, |frames| {
             let analysed = df!("trial" => analysed_trials)?.lazy();
@@ -99,6 +102,7 @@ fn timing(frames: LazyFrame) -> PolarsResult<BTreeMap<String, Timing>> {
             col("dropped").sum(),
             col("dropped").count().alias("timed"),
             col("without_gaze").sum(),
+            col("tiles_late").sum(),
             col("work_us").median().alias("work_median_us"),
             p95("work_us").alias("work_p95_us"),
             col("age_us").median().alias("age_median_us"),
@@ -108,6 +112,7 @@ fn timing(frames: LazyFrame) -> PolarsResult<BTreeMap<String, Timing>> {
     let column = |name| integers(&table, name);
     let (frames, dropped, timed, without_gaze) =
         (column("frames")?, column("dropped")?, column("timed")?, column("without_gaze")?);
+    let tiles_late = column("tiles_late")?;
     let work_us = [numbers(&table, "work_median_us")?, numbers(&table, "work_p95_us")?];
     let age_us = [numbers(&table, "age_median_us")?, numbers(&table, "age_p95_us")?];
     let timing = |(row, condition): (usize, &str)| {
@@ -116,6 +121,7 @@ fn timing(frames: LazyFrame) -> PolarsResult<BTreeMap<String, Timing>> {
             frames: frames[row],
             dropped: (timed[row] > 0).then_some(dropped[row]),
             without_gaze: without_gaze[row],
+            tiles_late: tiles_late[row],
             latch_to_submit_ms: in_ms(&work_us),
             gaze_age_ms: in_ms(&age_us),
         };

@@ -54,6 +54,13 @@ pub(crate) fn cautions(pool: &Pool) -> Vec<String> {
     caution(&format!("Over {MOST_WITHOUT_GAZE_PERCENT}% of frames had no fresh gaze"), &|session, _| {
         session.frames_without_gaze_percent > Some(MOST_WITHOUT_GAZE_PERCENT)
     });
+    caution(
+        "An endless world's terrain arrived late, which looks like a pop but is not logged as one",
+        &|_, session| session.timing.values().any(|timing| timing.tiles_late > 0),
+    );
+    caution("Drawn in software", &|_, session| {
+        session.header.machine.as_ref().is_some_and(|machine| machine.software_drawing)
+    });
     caution("Keys were timed only once a frame", &|_, session| {
         session.header.machine.as_ref().is_some_and(|machine| !machine.precise_keys)
     });

@@ -1,7 +1,6 @@
 //! Sessions that may be pooled, and the ways to slice them.
 
 use serde::Serialize;
-use terragaze_lod::Scheme;
 use terragaze_protocols::{Protocol, Task};
 use terragaze_recording::{Header, TaskKind};
 
@@ -38,10 +37,7 @@ impl Pool {
 
     pub fn reference(&self) -> Option<&str> {
         let conditions = &self.protocol().conditions;
-        conditions
-            .iter()
-            .find(|condition| matches!(condition.scheme, Scheme::Reference { .. }))
-            .map(|found| found.name.as_str())
+        conditions.iter().find(|condition| condition.is_baseline()).map(|found| found.name.as_str())
     }
 
     /// The tasks of the plan that are not practice, whether or not anybody got to them.

@@ -70,6 +70,7 @@ fn group_section(group: &Group, page_title: &str, sheet: &mut Sheet) -> Section 
                 @if group.title != page_title { (group.title) ". " }
                 (format!("Protocol {:.12}, world {:.12}.", group.protocol_hash, group.world_hash))
             }
+            ul.small { @for [name, settings] in &group.conditions { li { strong { (name) } ": " (settings) } } }
             dl { @for finding in findings(group) { dt { (finding.topic) } dd { (finding.text) } } }
             @if !group.cautions.is_empty() {
                 div.caution { strong { "Before you quote a number" } ul { @for caution in &group.cautions { li { (caution) } } } }

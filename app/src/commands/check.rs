@@ -23,9 +23,7 @@ pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
             .protocol_change(&protocol)
             .map(|message| Problem { place: "sessions".into(), message }),
     );
-    warnings.extend(
-        Rehearsal { protocol: &protocol, scenery: &*worlds::scenery(&protocol)?, display }.warnings(),
-    );
+    warnings.extend(Rehearsal::new(protocol.clone(), &*worlds::scenery(&protocol)?, display)?.warnings());
     for warning in &warnings {
         eprintln!("warning: {warning}");
     }

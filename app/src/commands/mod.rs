@@ -12,4 +12,5 @@ pub mod plan;
 pub mod replay;
 pub mod run;
 pub mod simulate;
+pub mod status;
 pub mod tune;

@@ -38,15 +38,9 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     let recording = Recording::open(&args.session)?;
     let header = &recording.header;
-    let scenery = worlds::scenery(&header.protocol)?;
-    let hash = scenery.world.hash();
-    ensure!(
-        hash == header.world_hash,
-        "the session showed world {}, but its protocol now gives {hash}",
-        header.world_hash
-    );
+    let scenery = worlds::recorded_scenery(header)?;
     if args.verify {
-        let Verified { rows, unchecked_rows } = verify(&recording, scenery)?;
+        let Verified { rows, unchecked_rows, .. } = verify(&recording, scenery)?;
         let rest = if unchecked_rows > 0 {
             format!(" The input of {unchecked_rows} more, after the last trial, was lost in a crash.")
         } else {

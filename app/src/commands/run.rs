@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde_json::json;
-use terragaze_recording::{GazeKind, GazeSource, Header, Tracker};
-use terragaze_session::StreamCounts;
+use terragaze_recording::{Claim, EventKind, GazeKind, GazeSource, Header, Recorder, Recording, Tracker};
+use terragaze_session::{StreamCounts, Verified, verify};
 use terragaze_stage::{Appearance, Live, Set, StageError, has_display, perform};
 use terragaze_study::Roster;
 use terragaze_trackers::{Clock, MarkerOutlet};
@@ -30,6 +30,9 @@ pub struct Args {
 
 #[derive(Default, clap::Args)]
 pub struct Options {
+    /// Go on with this participant's session, at the trial where it stopped
+    #[arg(long, conflicts_with_all = ["changed_protocol", "lab", "calibration"])]
+    pub resume: bool,
     /// Keep this session apart from the study's real ones
     #[arg(long)]
     pub pilot: bool,
@@ -51,7 +54,11 @@ pub struct Options {
     pub window: WindowArgs,
 }
 
-pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Outcome> {
+pub fn execute(args: Args) -> anyhow::Result<Outcome> {
+    if args.options.resume { resume(args) } else { begin(args) }
+}
+
+fn begin(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&study)?;
     let roster = Roster::read(&study)?;
     let folder = roster.make_room_for(&participant)?;
@@ -106,11 +113,59 @@ pub fn execute(Args { study, participant, gaze, options }: Args) -> anyhow::Resu
         markers,
     );
     let live = perform(live, Set { tree: scenery.tree.clone(), appearance }, clock, options.window.into())?;
+    report(&live, &folder)
+}
+
+/// Under the session's own protocol and lab profile, whatever has become of the study's.
+fn resume(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Outcome> {
+    let roster = Roster::read(&study)?;
+    let folder = roster
+        .folder_of(&participant)
+        .with_context(|| format!("{participant} has no session in {}", study.display()))?;
+    let recording = Recording::open(folder)?;
+    let (header, claim) = (&recording.header, Claim::new(folder)?);
+    let started = header.started.context("a simulated participant's session cannot be resumed")?;
+    ensure!(recording.ending()? != Some(EventKind::Finished), "{participant}'s session is finished");
+    ensure!(
+        gaze.kind() == header.gaze_source.kind,
+        "the session began with {} gaze, and must go on with it",
+        header.cohort()
+    );
+    ensure!(has_display(), StageError::NoDisplay);
+    let appearance = Appearance::recorded(&header.protocol.look, folder)?;
+    let scenery = worlds::recorded_scenery(header)?;
+    let Verified { session, logs, .. } =
+        verify(&recording, scenery.clone()).context("the session is damaged")?;
+    let recorder = Recorder::new(logs.reopen(&claim)?, claim);
+    ensure!(!session.is_finished(), "{participant}'s session is finished");
+
+    // The clock goes on from the wall's, but never backwards.
+    let elapsed_us = (chrono::Local::now().fixed_offset() - started).num_microseconds().unwrap_or(0);
+    let clock = Clock::start_at(elapsed_us.max(session.last_presented_us() + 1_000_000));
+    let source = gaze.open(&options.tracker, header.protocol.seed, clock)?;
+    if let Some(Tracker { rate_hz, can_calibrate, .. }) = header.tracker {
+        let (info, first) = (source.info(), &header.gaze_source.detail);
+        let alike = (info.rate_hz, info.can_calibrate) == (rate_hz, can_calibrate);
+        ensure!(
+            alike,
+            "the session began with {first} at {} Hz, and must go on with the like; check --gaze and --rate",
+            rate_hz.unwrap_or(0.0)
+        );
+    }
+    let markers = options.lsl_markers.then(|| MarkerOutlet::open(&header.participant, clock)).transpose()?;
+    let live = Live::new(header.clone(), scenery.clone(), source, clock).resuming(session, recorder, markers);
+    report(
+        &perform(live, Set { tree: scenery.tree.clone(), appearance }, clock, options.window.into())?,
+        folder,
+    )
+}
+
+fn report(live: &Live, folder: &Path) -> anyhow::Result<Outcome> {
     let session = live.session().context("the window was closed before the session began")?;
 
     let (finished, StreamCounts { samples, lost, gaps, late }) =
         (session.is_finished(), session.gaze_counts());
-    let how = if finished { "finished" } else { "was ended early; its completed trials are kept" };
+    let how = if finished { "finished" } else { "was ended early, and --resume goes on with it" };
     Ok(Outcome {
         text: format!(
             "The session {how}: {}\nGaze: {samples} samples, {lost} without a position, {late} late, {gaps} \

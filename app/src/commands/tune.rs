@@ -3,9 +3,7 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Context, bail};
 use rayon::prelude::*;
 use serde_json::json;
-use terragaze_gaze::Display;
-use terragaze_protocols::{Condition, Protocol};
-use terragaze_session::Scenery;
+use terragaze_protocols::Condition;
 use terragaze_stage::{Appearance, Set, Shot, Studio, survey};
 use terragaze_study::{Rehearsal, as_written, check_editable, edit_protocol};
 
@@ -39,16 +37,19 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
-    let mut protocol = load_protocol(&args.study)?;
+    let original = load_protocol(&args.study)?;
     check_editable(&args.study)?;
     let lab = lab::find(None, Some(&args.study))?.map(|(_, lab)| lab);
-    let (scenery, mut display) = (worlds::scenery(&protocol)?, lab::display(lab.as_ref()));
-    let original_view_m = protocol.view.distance_m;
+    let (scenery, mut display) = (worlds::scenery(&original)?, lab::display(lab.as_ref()));
 
+    let mut rehearsal;
     let triangles = match args.budget {
-        Some(budget) => equalise(&mut protocol, &scenery, display, Some(budget.into()))?,
+        Some(budget) => {
+            rehearsal = Rehearsal::new(original.clone(), &scenery, display)?;
+            equalise(&mut rehearsal, Some(budget.into()))?
+        }
         None => {
-            let appearance = || Appearance::load(&protocol.look, &args.study);
+            let appearance = || Appearance::load(&original.look, &args.study);
             let refresh_hz = match args.refresh.zip(args.window.window) {
                 Some((refresh_hz, size_px)) => {
                     display.size_px = size_px.into();
@@ -67,17 +68,22 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
                 }
             };
             let mut studio = Studio::new(&appearance()?, display.size_px.into())?;
-            fit_to_gpu(&mut protocol, &scenery, display, &mut studio, refresh_hz)?
+            rehearsal = Rehearsal::new(original.clone(), &scenery, display)?;
+            fit_to_gpu(&mut rehearsal, &mut studio, refresh_hz)?
         }
     };
 
+    let protocol = rehearsal.protocol;
+    for (old, _) in original.conditions.iter().zip(&protocol.conditions).filter(|(old, new)| old != new) {
+        eprintln!("{} was {}", old.name, as_written(&old.scheme));
+    }
     edit_protocol(&args.study, |written| {
         for (index, condition) in
             protocol.conditions.iter().enumerate().filter(|(_, condition)| !condition.is_reference())
         {
             written["conditions"][index]["scheme"] = as_written(&condition.scheme);
         }
-        if protocol.view.distance_m != original_view_m {
+        if protocol.view.distance_m != original.view.distance_m {
             written["view"]["distance_m"] = as_written(&protocol.view.distance_m);
         }
     })?;
@@ -96,63 +102,64 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     ))
 }
 
-/// Returns each condition's mean triangles. With no budget, the conditions meet at their present mean.
-fn equalise(
-    protocol: &mut Protocol,
-    scenery: &Scenery,
-    display: Display,
-    budget: Option<f64>,
-) -> anyhow::Result<Vec<f64>> {
-    let rehearsal = Rehearsal { protocol, scenery, display };
+/// Returns each condition's mean triangles. With no budget, the schemes meet at their present mean.
+fn equalise(rehearsal: &mut Rehearsal, budget: Option<f64>) -> anyhow::Result<Vec<f64>> {
+    if let Some([first, second]) = rehearsal.twins() {
+        bail!(
+            "`{first}` and `{second}` differ only in how fine they are, so one budget would make them the \
+             same"
+        );
+    }
     let budget = budget.unwrap_or_else(|| {
         let budgets = rehearsal.budgets();
         budgets.iter().map(|(_, triangles)| triangles).sum::<f64>() / budgets.len() as f64
     });
-    let progress = Progress::new("Fitting the schemes");
-    let fit = |condition: &Condition| {
-        let fitted = if condition.is_reference() {
-            Ok((condition.clone(), rehearsal.mean_triangles(condition)))
-        } else {
-            rehearsal.fit(condition, budget)
-        };
-        progress.step(protocol.conditions.len());
+    let (budgeted, progress) = (rehearsal.budgeted(), Progress::new("Fitting the schemes"));
+    let fit = |condition: &&Condition| {
+        let fitted = rehearsal.fit(condition, budget).map(|fitted| (condition.scheme, fitted.scheme));
+        progress.step(budgeted.len());
         fitted
     };
-    let triangles;
-    (protocol.conditions, triangles) =
-        protocol.conditions.par_iter().map(fit).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    Ok(triangles)
+    let changes = budgeted.par_iter().map(fit).collect::<Result<Vec<_>, _>>()?;
+    for condition in &mut rehearsal.protocol.conditions {
+        condition.scheme = changes
+            .iter()
+            .find(|(old, _)| *old == condition.scheme)
+            .map_or(condition.scheme, |(_, new)| *new);
+    }
+    Ok(rehearsal
+        .protocol
+        .conditions
+        .par_iter()
+        .map(|condition| rehearsal.mean_triangles(condition))
+        .collect())
 }
 
 /// Shortens the view for all conditions until each of them, the reference too, is drawn in time.
-fn fit_to_gpu(
-    protocol: &mut Protocol,
-    scenery: &Scenery,
-    display: Display,
-    studio: &mut Studio,
-    refresh_hz: f64,
-) -> anyhow::Result<Vec<f64>> {
+fn fit_to_gpu(rehearsal: &mut Rehearsal, studio: &mut Studio, refresh_hz: f64) -> anyhow::Result<Vec<f64>> {
     let allowed = Duration::from_secs_f64(DRAWING_SHARE / refresh_hz);
     let mut triangles = None;
     loop {
-        eprintln!("Timing a view of {} m on {}...", protocol.view.distance_m, studio.gpu_name());
-        let rehearsal = Rehearsal { protocol, scenery, display };
-        let slow =
-            protocol.conditions.iter().find(|condition| !holds(&rehearsal, condition, studio, allowed));
+        eprintln!("Timing a view of {} m on {}...", rehearsal.protocol.view.distance_m, studio.gpu_name());
+        let slow = rehearsal
+            .protocol
+            .conditions
+            .iter()
+            .find(|condition| !holds(rehearsal, condition, studio, allowed));
         match (slow, triangles.take()) {
             (None, Some(triangles)) => return Ok(triangles),
             // Fitting makes some conditions finer, so they are timed again.
-            (None, None) => triangles = Some(equalise(protocol, scenery, display, None)?),
-            (Some(_), _) if protocol.view.distance_m > SHORTEST_VIEW_M => {
-                protocol.view.distance_m =
-                    (protocol.view.distance_m * SHORTENING).round().max(SHORTEST_VIEW_M);
+            (None, None) => triangles = Some(equalise(rehearsal, None)?),
+            (Some(_), _) if rehearsal.protocol.view.distance_m > SHORTEST_VIEW_M => {
+                rehearsal.protocol.view.distance_m =
+                    (rehearsal.protocol.view.distance_m * SHORTENING).round().max(SHORTEST_VIEW_M);
             }
             (Some(condition), _) => bail!(
                 "{} cannot draw `{}` at {refresh_hz:.0} Hz even with a view of {} m, so the protocol is \
                  left as it is. Lower the refresh rate or the resolution, or turn look.anti_aliasing off",
                 studio.gpu_name(),
                 condition.name,
-                protocol.view.distance_m
+                rehearsal.protocol.view.distance_m
             ),
         }
     }
@@ -160,7 +167,7 @@ fn fit_to_gpu(
 
 fn holds(rehearsal: &Rehearsal, condition: &Condition, studio: &mut Studio, allowed: Duration) -> bool {
     let (mut frames, mut slow) = (0..usize::MAX, 0);
-    rehearsal.fly(condition, |sight| {
+    rehearsal.fly(condition, true, |sight| {
         if frames.next().is_some_and(|frame| frame.is_multiple_of(TIMED_EVERY)) {
             let times = studio.paint(&Shot { terrain: Some(sight), ..Shot::default() });
             slow += usize::from(!times.is_ok_and(|times| times.finished <= allowed));

@@ -19,14 +19,16 @@ impl Vtk {
             &side.to_string(),
             &cubes.len().to_string(),
         ]);
-        let mut python = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("TERRAGAZE_VTK_PYTHON can be run");
+        let mut vtk = Self(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("TERRAGAZE_VTK_PYTHON can be run"),
+        );
         let bytes: Vec<u8> = cubes.iter().flatten().flat_map(|sample| sample.to_ne_bytes()).collect();
-        python.stdin.as_mut()?.write_all(&bytes).expect("that Python has VTK");
-        Some(Self(python))
+        vtk.0.stdin.as_mut()?.write_all(&bytes).expect("that Python has VTK");
+        Some(vtk)
     }
 
     /// Meshes every cube once, and counts the triangles.

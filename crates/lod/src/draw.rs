@@ -1,6 +1,6 @@
 //! Turns cuts into the list of chunks and seams on screen.
 
-use terragaze_terrain::ChunkId;
+use terragaze_terrain::{ChunkId, MAX_MORPH_CELLS};
 
 use crate::{Blend, Bounds, Cut, Transition, Tree, View};
 
@@ -56,20 +56,18 @@ impl DrawList {
         let going = if blend.fade().is_some() { &blend.other } else { coming };
         self.draws.clear();
         (self.triangles, self.fade, self.morphs) = (0, blend.fade().unwrap_or(1.0), morphs.is_some());
-        self.descend(&Walk { tree, going, coming, morphs, shown }, tree.roots(), FadeSide::Both, None);
+        self.descend(&Walk { tree, going, coming, morphs, shown }, tree.roots(), FadeSide::Both);
     }
 
-    fn descend(
-        &mut self,
-        walk: &Walk<impl Fn(&Bounds) -> bool>,
-        ids: &[ChunkId],
-        side: FadeSide,
-        parent: Option<&Bounds>,
-    ) {
+    fn descend(&mut self, walk: &Walk<impl Fn(&Bounds) -> bool>, ids: &[ChunkId], side: FadeSide) {
         for &chunk in ids {
             let node = walk.tree.node(chunk);
-            // A morph can carry a chunk out of its own box, but not out of its parent's.
-            if !(walk.shown)(parent.filter(|_| walk.morphs.is_some()).unwrap_or(&node.bounds)) {
+            // A morph can carry a chunk out of its box.
+            let reach_m = walk.morphs.map_or(0, |_| MAX_MORPH_CELLS << node.level) as f32;
+            if !(walk.shown)(&Bounds {
+                min_m: node.bounds.min_m - reach_m,
+                max_m: node.bounds.max_m + reach_m,
+            }) {
                 continue;
             }
             let (going, coming) =
@@ -93,15 +91,14 @@ impl DrawList {
         shape: Option<(u8, u32)>,
     ) {
         match shape {
-            None => self.descend(
-                walk,
-                &walk.tree.links(chunk).children,
-                side,
-                Some(&walk.tree.node(chunk).bounds),
-            ),
+            None => self.descend(walk, &walk.tree.links(chunk).children, side),
             Some((_, 0)) => {}
             Some((seams, triangles)) => {
                 let morph = walk.morphs.map_or([0; 8], |blend| blend.corner_weights(walk.tree, chunk));
+                // One that lies still is culled as without morphs, so that it adds no triangles.
+                if walk.morphs.is_some() && morph == [0; 8] && !(walk.shown)(&walk.tree.node(chunk).bounds) {
+                    return;
+                }
                 self.draws.push(Draw { chunk, seams, morph, side });
                 self.triangles += triangles;
             }

@@ -27,21 +27,27 @@ pub struct Pop {
     pub eccentricity_deg: Option<f32>,
 }
 
-/// The pops that can be seen. Their regions do not overlap, however many levels changed at once.
+/// The pops that can be seen. Without morphs their regions do not overlap, however many levels changed.
 pub fn list_pops<'a>(
     tree: &'a Tree,
     before: &'a Cut,
     after: &'a Cut,
     view: &'a View,
     gaze_ray: Option<Vec3>,
+    morphs: bool,
 ) -> impl Iterator<Item = Pop> + 'a {
     let eye_m = view.pose.position_m;
     after.toggled_from(before).filter_map(move |chunk| {
         let refined = after.is_split(chunk);
         let (finer, coarser) = if refined { (after, before) } else { (before, after) };
         let drawn_children = tree.links(chunk).children.iter().filter(|&&child| !finer.is_split(child));
-        let seen = drawn_children.filter(|&&child| can_be_seen(tree, view, child));
-        let region = seen.map(|&child| tree.node(child).bounds).reduce(Bounds::union)?;
+        // A morph also moves the near side of the chunks around them.
+        let neighbours = morphs.then(|| tree.around_children(chunk)).into_iter().flatten();
+        let drawn_neighbours = neighbours
+            .filter(|&(id, parent)| finer.is_split(parent) && !finer.is_split(id))
+            .map(|(id, _)| id);
+        let seen = drawn_children.copied().chain(drawn_neighbours).filter(|&id| can_be_seen(tree, view, id));
+        let region = seen.map(|child| tree.node(child).bounds).reduce(Bounds::union)?;
         let (top_left_px, bottom_right_px) = view.outline_px(&region)?;
 
         // Climb to the chunk that the coarser cut draws here. The levels' errors are taken as independent.

@@ -34,7 +34,7 @@ pub struct Wish<'a> {
     pub gaze_ray: Vec3,
     /// Since the last frame. `None` starts afresh, with no hysteresis and no change under way.
     pub elapsed_us: Option<i64>,
-    /// If false, the request is noted but the last one that was granted stands.
+    /// If false, the request is noted but no change begins unless the guard needs it.
     pub granted: bool,
 }
 
@@ -48,13 +48,12 @@ pub struct Selector {
     pub previous_requested: Cut,
     pub previous_delivered: Cut,
     pub blend: Blend,
-    granted: Cut,
 }
 
 impl Selector {
     pub fn new(tree: &Tree, settings: ViewSettings) -> Self {
-        let [requested, delivered, previous_requested, previous_delivered, granted] =
-            [(); 5].map(|()| Cut::roots(tree));
+        let [requested, delivered, previous_requested, previous_delivered] =
+            [(); 4].map(|()| Cut::roots(tree));
         Self {
             settings,
             requested,
@@ -62,7 +61,6 @@ impl Selector {
             previous_requested,
             previous_delivered,
             blend: Blend::new(tree),
-            granted,
         }
     }
 
@@ -86,11 +84,9 @@ impl Selector {
                 if self.previous_requested.is_split(id) { self.settings.hysteresis } else { 0.0 };
             (1u32 << level) as f32 * (1.0 + reluctance) > allowed_m
         });
-        if granted || elapsed_us.is_none() {
-            self.granted.copy_from(&self.requested);
-        }
 
-        self.delivered.copy_from(&self.granted);
+        let granted = granted || elapsed_us.is_none();
+        self.delivered.copy_from(if granted { &self.requested } else { &self.previous_delivered });
         split_where(tree, tree.roots(), &mut self.delivered, &|_, _, bounds| {
             bounds.distance_m(eye_m) < self.settings.guard_radius_m
         });

@@ -115,6 +115,16 @@ impl Tree {
         self.touching(id).iter().map(|&(parent, _)| parent)
     }
 
+    /// The chunks one level finer that touch this one's children from outside, each with its parent.
+    pub(crate) fn around_children(&self, id: ChunkId) -> impl Iterator<Item = (ChunkId, ChunkId)> {
+        let first = self.ground.key(id).children()[0];
+        (0..64).map(move |n| first.shifted(IVec3::new(n % 4, n / 4 % 4, n / 16) - 1)).filter_map(move |key| {
+            let (near, parent) = self.ground.id(key).zip(self.ground.id(key.parent()))?;
+            let touches = || self.touching(near).iter().any(|&(touched, _)| touched == id);
+            (parent != id && touches()).then_some((near, parent))
+        })
+    }
+
     pub(crate) fn probes_m(&self, id: ChunkId) -> impl Iterator<Item = Vec3> {
         let (tile, id) = self.ground.locate(id);
         let tile = &self.ground.tiles()[tile];

@@ -230,7 +230,7 @@ fn pops_name_the_levels_that_were_drawn() {
     let mut checked = 0;
     for _ in 0..100 {
         let (view, before, after) = (random_view(&mut rng), random_cut(&mut rng), random_cut(&mut rng));
-        let pops: Vec<_> = list_pops(&TREE, &before, &after, &view, None).collect();
+        let pops: Vec<_> = list_pops(&TREE, &before, &after, &view, None, false).collect();
         assert!(pops.iter().all(|pop| pop.from_level != pop.to_level && pop.eccentricity_deg.is_none()));
         let new_levels = drawn_levels(&after);
         for (position, from_level) in drawn_levels(&before) {
@@ -276,6 +276,23 @@ fn every_transition_stays_closed_and_arrives_at_the_wanted_cut() {
             }
         }
         assert!(midway >= 5);
+    }
+}
+
+#[test]
+fn a_morph_that_has_nothing_to_move_draws_just_what_a_swap_does() {
+    let mut rng = ChaCha8Rng::seed_from_u64(9);
+    for _ in 0..30 {
+        let view = random_view(&mut rng);
+        let finest = select(&Scheme::Reference { cell_arcmin: 1.0 }, &view, Vec3::Y).delivered;
+        let [swapped, morphed] =
+            [Transition::Swap, Transition::Morph { duration_ms: 100 }].map(|transition| {
+                let (mut blend, mut list) = (Blend::new(&TREE), DrawList::new(&TREE));
+                blend.start(transition, &finest);
+                list.fill(&TREE, &blend, &view);
+                list.draws
+            });
+        assert_eq!(swapped, morphed);
     }
 }
 

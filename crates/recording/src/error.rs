@@ -2,8 +2,10 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordingError {
-    #[error("{} exists already, and a session is never overwritten; choose another participant ID", .0.display())]
+    #[error("{} exists already, and a session is never overwritten; give --resume to go on with it, or choose another participant ID", .0.display())]
     Exists(PathBuf),
+    #[error("{} is being run by another terragaze", .0.display())]
+    InUse(PathBuf),
     #[error("{} is not a session: it has no session.json", .0.display())]
     NotASession(PathBuf),
     #[error("{} has format version {version}, which needs a newer terragaze", path.display())]

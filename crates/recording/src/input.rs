@@ -42,6 +42,10 @@ pub enum Input {
         t_us: i64,
         middle: IVec2,
     },
+    /// Another run of the program takes the session up.
+    Resume {
+        t_us: i64,
+    },
     /// The window was closed.
     Abort {
         t_us: i64,
@@ -71,6 +75,7 @@ impl Input {
             Self::Tiles { t_us, middle } => {
                 InputRow { tile_x: Some(middle.x), tile_z: Some(middle.y), ..row(t_us, InputKind::Tiles) }
             }
+            Self::Resume { t_us } => row(t_us, InputKind::Resume),
             Self::Abort { t_us } => row(t_us, InputKind::Abort),
             Self::Tracker { t_us, ref event } => {
                 let (input, number, detail) = match event {
@@ -105,6 +110,7 @@ impl Input {
                 Self::Focus { t_us, focused: row.input == InputKind::FocusGained }
             }
             InputKind::Tiles => Self::Tiles { t_us, middle: IVec2::new(row.tile_x?, row.tile_z?) },
+            InputKind::Resume => Self::Resume { t_us },
             InputKind::Abort => Self::Abort { t_us },
             InputKind::Disconnected => tracker(TrackerEvent::Disconnected { cause: detail() }),
             InputKind::Reconnected => tracker(TrackerEvent::Reconnected),

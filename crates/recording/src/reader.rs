@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::Deserialize;
+use terragaze_protocols::Protocol;
 
 use crate::{
     EventKind, EventRow, FORMAT_VERSION, GazeRow, Header, Input, InputRow, RecordingError, Row,
@@ -18,6 +19,8 @@ pub const SESSIONS_FOLDER: &str = "sessions";
 pub struct Recording {
     pub folder: PathBuf,
     pub header: Header,
+    /// Whether the stored protocol has the hash that was stored with it.
+    pub protocol_intact: bool,
 }
 
 impl Recording {
@@ -25,19 +28,25 @@ impl Recording {
         #[derive(Deserialize)]
         struct Versioned {
             format_version: u32,
+            protocol: serde_json::Value,
         }
         let path = folder.join(HEADER_FILE);
         if !path.exists() {
             return Err(RecordingError::NotASession(folder.into()));
         }
         let bytes = fs::read(&path).map_err(RecordingError::reading(&path))?;
-        let Versioned { format_version } =
+        let Versioned { format_version, protocol } =
             serde_json::from_slice(&bytes).map_err(RecordingError::reading(&path))?;
         if format_version > FORMAT_VERSION {
             return Err(RecordingError::Newer { path, version: format_version });
         }
-        let header: Header = serde_json::from_slice(&bytes).map_err(RecordingError::reading(&path))?;
-        Ok(Self { folder: folder.into(), header })
+        let mut header: Header = serde_json::from_slice(&bytes).map_err(RecordingError::reading(&path))?;
+        let protocol_intact = Protocol::hash_of(&protocol) == header.protocol_hash;
+        if protocol_intact {
+            // Settings that were added since must not split a study that an upgrade fell in the middle of.
+            header.protocol_hash = header.protocol.hash();
+        }
+        Ok(Self { folder: folder.into(), header, protocol_intact })
     }
 
     /// The folders in a study's `sessions`, sorted by name.
@@ -71,7 +80,9 @@ impl Recording {
     /// `Finished` or `Aborted`; `None` if the session is still running or its program was killed.
     pub fn ending(&self) -> Result<Option<EventKind>, RecordingError> {
         let mut events = self.rows::<EventRow>()?.into_iter().map(|row| row.event);
-        Ok(events.find(|event| matches!(event, EventKind::Finished | EventKind::Aborted)))
+        let last = events
+            .rfind(|event| matches!(event, EventKind::Finished | EventKind::Aborted | EventKind::Resumed));
+        Ok(last.filter(|&event| event != EventKind::Resumed))
     }
 
     /// The input stream, as far as both of its logs reach.

@@ -112,6 +112,7 @@ pub enum InputKind {
     CalibrationFailed,
     Notice,
     Tiles,
+    Resume,
 }
 
 /// How a frame's cuts differ from the last frame's. A clip's first frame starts from the octree's roots.
@@ -338,4 +339,6 @@ pub enum EventKind {
     /// The last trial is done.
     Finished,
     Aborted,
+    /// It goes on after an abort or a crash.
+    Resumed,
 }

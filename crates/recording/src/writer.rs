@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Header, LOG_FILES, Record, RecordingError, header::HEADER_FILE};
+use crate::{Claim, Header, LOG_FILES, Record, RecordingError, header::HEADER_FILE};
 
 /// Where a session's records go.
 pub trait Sink {
@@ -19,8 +19,12 @@ pub trait Sink {
 
 /// One CSV writer per log, over files or over anything else.
 pub struct Logs<W: Write> {
-    folder: PathBuf,
-    writers: Vec<csv::Writer<W>>,
+    pub(crate) folder: PathBuf,
+    pub(crate) writers: Vec<csv::Writer<W>>,
+}
+
+pub(crate) fn row_writer<W: Write>(out: W) -> csv::Writer<W> {
+    csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_writer(out)
 }
 
 impl<W: Write> Logs<W> {
@@ -36,9 +40,7 @@ impl<W: Write> Logs<W> {
                 out.write_all(
                     sample.get_ref().split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default(),
                 )?;
-                io::Result::Ok(
-                    csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_writer(out),
-                )
+                io::Result::Ok(row_writer(out))
             };
             start().map_err(RecordingError::writing(&path))
         };
@@ -120,6 +122,7 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(100);
 /// `take` does wait when it is given the end of a trial, so no trial starts before the last one is safe.
 pub struct Recorder {
     folder: PathBuf,
+    _claim: Claim,
     batches: Option<mpsc::Sender<Vec<Record>>>,
     synced: mpsc::Receiver<()>,
     thread: Option<JoinHandle<Result<(), RecordingError>>>,
@@ -130,7 +133,7 @@ fn must_be_synced(records: &[Record]) -> bool {
 }
 
 impl Recorder {
-    pub fn new(mut logs: Logs<File>) -> Self {
+    pub fn new(mut logs: Logs<File>, claim: Claim) -> Self {
         let folder = logs.folder.clone();
         let (batches, incoming) = mpsc::channel::<Vec<Record>>();
         let (report_synced, synced) = mpsc::channel();
@@ -155,7 +158,7 @@ impl Recorder {
                 }
             }
         });
-        Self { folder, batches: Some(batches), synced, thread: Some(thread) }
+        Self { folder, _claim: claim, batches: Some(batches), synced, thread: Some(thread) }
     }
 
     /// Saves a file beside the logs.

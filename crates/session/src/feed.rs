@@ -22,7 +22,10 @@ pub struct Feed {
 
 impl Feed {
     pub fn new(settings: &GazeSettings, degradation: Degradation, display: Display, seed: u64) -> Self {
-        let (filter, rng) = (GazeFilter::new(&settings.filter, display), ChaCha8Rng::seed_from_u64(seed));
+        // The wait for a slow tracker's next sample is no loss.
+        let mut filter = settings.filter.clone();
+        filter.silence_ms += degradation.rate_hz.map_or(0.0, |rate_hz| 1000.0 / rate_hz as f32);
+        let (filter, rng) = (GazeFilter::new(&filter, display), ChaCha8Rng::seed_from_u64(seed));
         Self {
             degradation,
             display,

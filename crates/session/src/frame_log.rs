@@ -53,7 +53,8 @@ impl FrameLog {
         }
         let known = matches!(measured.state, GazeState::Fixation | GazeState::Saccade);
         let gaze_ray = known.then(|| view.ray(measured.position_px));
-        let pops = list_pops(tree, &selector.previous_delivered, &selector.delivered, view, gaze_ray);
+        let pops =
+            list_pops(tree, &selector.previous_delivered, &selector.delivered, view, gaze_ray, draws.morphs);
         self.unpresented.extend(pops.map(|pop| {
             Record::Pop(PopRow {
                 trial,

@@ -40,6 +40,11 @@ impl Pictures {
         }
     }
 
+    /// Drops a frame that was never presented, and tiles that the GPU no longer has.
+    pub fn start_again(&mut self) {
+        (self.log, self.endless) = (FrameLog::default(), None);
+    }
+
     pub fn get(&self, roams: bool) -> &Picture {
         self.endless.as_ref().filter(|_| roams).unwrap_or(&self.baked)
     }

@@ -157,7 +157,7 @@ impl Session {
     }
 
     pub fn handle(&mut self, input: Input) {
-        if matches!(self.activity, Activity::Closed) {
+        if matches!(self.activity, Activity::Closed) && !matches!(input, Input::Resume { .. }) {
             return;
         }
         self.records.extend(input.to_row(self.stream.counts.samples.into()).map(Record::Input));
@@ -184,6 +184,7 @@ impl Session {
             }
             Input::Tracker { t_us, event } => self.tracker_event(&event, t_us),
             Input::Tiles { .. } => {}
+            Input::Resume { t_us } => self.resume(t_us),
             Input::Abort { t_us } => self.close(t_us),
         }
     }
@@ -391,6 +392,22 @@ impl Session {
                 self.tracking.iter_mut().for_each(|tracking| tracking.finish_trials(&self.header));
             }
         }
+    }
+
+    fn resume(&mut self, t_us: i64) {
+        let stopped_us = self.last_presented_us.take().unwrap_or(t_us);
+        self.end_trial(TrialStatus::Interrupted, stopped_us);
+        self.note(EventKind::Resumed, t_us);
+        self.pictures.start_again();
+        self.tracking.iter_mut().for_each(Tracking::start_again);
+        (self.controls, self.focused, self.awaits_consent) =
+            (Controls::default(), true, self.tracking.is_some());
+        self.show_message(&self.header.protocol.texts.resumed.clone(), t_us, false);
+    }
+
+    /// The time of the last frame.
+    pub fn last_presented_us(&self) -> i64 {
+        self.last_presented_us.unwrap_or(0)
     }
 
     fn close(&mut self, t_us: i64) {

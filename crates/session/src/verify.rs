@@ -25,10 +25,13 @@ pub struct Verified {
     pub rows: usize,
     /// Rows at the very end of a killed session, whose input never reached the disk.
     pub unchecked_rows: usize,
+    /// As the recorded input leaves it, with the logs that it reproduced.
+    pub session: Session,
+    pub logs: Logs<Vec<u8>>,
 }
 
 pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, VerifyError> {
-    if recording.header.protocol.hash() != recording.header.protocol_hash {
+    if !recording.protocol_intact {
         return Err(VerifyError::Protocol);
     }
     // A kill stops each log at a different row, but never before the end of the last trial in trials.csv.
@@ -48,9 +51,10 @@ pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, 
         }
         logs.take(&mut session.records)?;
     }
+    logs.take(&mut session.records)?;
     logs.flush()?;
 
-    let mut verified = Verified { rows: 0, unchecked_rows: 0 };
+    let (mut rows, mut unchecked_rows) = (0, 0);
     let ended = matches!(session.screen(), Screen::Closed) && recording.ending()?.is_some();
     for (&file, replayed) in LOG_FILES.iter().zip(logs.outputs()) {
         let recorded = recording.log_bytes(file)?;
@@ -63,8 +67,8 @@ pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, 
             match (recorded.next(), replayed.next()) {
                 (None, None) => break,
                 (None, _) if may_be_cut_short => break,
-                (_, None) if may_be_cut_short => verified.unchecked_rows += 1,
-                (recorded, replayed) if recorded == replayed => verified.rows += usize::from(row > 0),
+                (_, None) if may_be_cut_short => unchecked_rows += 1,
+                (recorded, replayed) if recorded == replayed => rows += usize::from(row > 0),
                 (recorded, replayed) => {
                     let [recorded, replayed] =
                         [recorded, replayed].map(|row| row.unwrap_or("(no row)").into());
@@ -79,5 +83,5 @@ pub fn verify(recording: &Recording, scenery: Arc<Scenery>) -> Result<Verified, 
             }
         }
     }
-    Ok(verified)
+    Ok(Verified { rows, unchecked_rows, session, logs })
 }

@@ -20,6 +20,8 @@ pub enum StageError {
     Playback(#[from] terragaze_session::PlaybackError),
     #[error("{0}")]
     Texture(String),
+    #[error("the session began on {0}, and can go on only on the same; check --monitor and --window")]
+    OtherDisplay(String),
     #[error("every angle would be wrong: {0}")]
     Geometry(String),
 }

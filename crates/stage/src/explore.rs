@@ -159,13 +159,6 @@ impl Explore {
 
     fn describe(&self, picture: &Picture, now_us: i64) -> Page {
         let (condition, draws) = (&self.protocol.conditions[self.condition], &picture.sight.draws);
-        let words = |json: serde_json::Result<String>| {
-            json.unwrap_or_default().replace(['{', '}', '"'], "").replace([':', ','], " ")
-        };
-        let (scheme, transition) = (
-            words(serde_json::to_string(&condition.scheme)),
-            words(serde_json::to_string(&condition.transition)),
-        );
         let Vec3 { x, z, .. } = self.roamer.pose.position_m;
         let late = if self.tree.ground.covers(self.roamer.pose.position_m, picture.sight.view.far_m) {
             ""
@@ -173,17 +166,26 @@ impl Explore {
             ", tiles late"
         };
         let text = format!(
-            "{}:  {scheme},  {transition}     {} triangles in {} chunks     at {x:.0}, {z:.0}{late}",
+            "{}:  {}     {} triangles in {} chunks     at {x:.0}, {z:.0}{late}",
             condition.name,
+            condition.describe(),
             draws.triangles,
             draws.draws.len()
         );
         let hint = match &self.trail {
             _ if !self.notice.0.is_empty() && now_us - self.notice.1 < NOTICE_US => self.notice.0.clone(),
+            Some(_) if !self.is_in_world() => {
+                "Outside the study's world, which a path cannot leave: this stretch is left out.".into()
+            }
             Some(trail) => format!("Recording a path: {} waypoints. P saves it as a loop.", trail.len()),
             None => HELP.into(),
         };
         Page::Message { text, hint: Some(hint) }
+    }
+
+    fn is_in_world(&self) -> bool {
+        let (at_m, [x_m, _, z_m]) = (self.roamer.pose.position_m, self.protocol.world.size_m);
+        (0.0..=x_m as f32).contains(&at_m.x) && (0.0..=z_m as f32).contains(&at_m.z)
     }
 
     fn follow_with_tiles(&mut self) -> Result<(), StageError> {
@@ -267,7 +269,9 @@ impl Director for Explore {
         let far_from = |last: &Pose| {
             ((last.position_m - pose.position_m) * Vec3::new(1.0, 0.0, 1.0)).length() >= WAYPOINT_SPACING_M
         };
-        if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last().is_none_or(far_from)) {
+        let in_world = self.is_in_world();
+        if let Some(trail) = self.trail.as_mut().filter(|trail| in_world && trail.last().is_none_or(far_from))
+        {
             trail.push(pose);
         }
 

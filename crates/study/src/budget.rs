@@ -1,11 +1,14 @@
 //! How many triangles each condition draws, and the constants that make those equal.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use rayon::prelude::*;
 use terragaze_gaze::{Display, SyntheticGaze};
-use terragaze_lod::{Scheme, View};
+use terragaze_lod::{Pose, Scheme, Tree, View};
 use terragaze_protocols::{Clip, Condition, Problem, Protocol, Task};
-use terragaze_session::{Feed, Picture, Scenery, Sight};
+use terragaze_session::{Feed, Picture, Scenery, Sight, Squares, TilePool};
+use terragaze_terrain::WorldError;
 
 /// Budgets that differ by more than this share are a confound.
 pub const BUDGET_TOLERANCE: f64 = 0.05;
@@ -13,6 +16,7 @@ const FRAME_US: i64 = 16_667;
 const GAZE_RATE_HZ: f32 = 120.0;
 /// Enough gaze to know a mean to about 1%. Shorter studies are flown again, and longer ones in part.
 const REHEARSAL_US: i64 = 480_000_000;
+const TURN_DEG_PER_S: f32 = 6.0;
 const FITTING_STEPS: u64 = 12;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,88 +31,130 @@ pub struct OutOfReach {
 }
 
 /// A protocol's flights under simulated gaze.
+#[derive(Clone)]
 pub struct Rehearsal<'a> {
-    pub protocol: &'a Protocol,
-    pub scenery: &'a Scenery,
-    pub display: Display,
+    pub protocol: Protocol,
+    scenery: &'a Scenery,
+    display: Display,
+    /// The terrain around the first path's start, if the study roams an endless world.
+    endless: Option<Arc<Tree>>,
 }
 
-impl Rehearsal<'_> {
-    /// The flights of a round of orders; in a study without any, its other clips; or else its paths.
+impl<'a> Rehearsal<'a> {
+    pub fn new(protocol: Protocol, scenery: &'a Scenery, display: Display) -> Result<Self, WorldError> {
+        let roams = protocol.roam.endless
+            && protocol.schedule(1).trials().any(|trial| matches!(trial.task, Task::Roam(_)));
+        let start_m = scenery.paths[&protocol.paths[0].name].pose(0).position_m;
+        let square = || TilePool::new(&protocol).square(Squares::new(&protocol).middle_for(start_m, None));
+        Ok(Self { endless: roams.then(square).transpose()?, protocol, scenery, display })
+    }
+
+    /// The flights of a round of orders; in a study without any, its other clips in the baked world.
     fn clips(&self) -> Vec<Clip> {
         let schedules: Vec<_> =
             (1..=self.protocol.order_count() as u32).map(|slot| self.protocol.schedule(slot)).collect();
-        let tasks = || {
-            schedules
-                .iter()
-                .flat_map(|schedule| schedule.trials())
-                .filter(|trial| !trial.practice)
-                .map(|trial| &trial.task)
+        let trials =
+            || schedules.iter().flat_map(|schedule| schedule.trials()).filter(|trial| !trial.practice);
+        let flies = trials().any(|trial| matches!(trial.task, Task::Flight(_)));
+        let rehearsed = |task: &&Task| match task {
+            Task::Roam(_) => !flies && self.endless.is_none(),
+            other => matches!(other, Task::Flight(_)) == flies,
         };
-        let flies = tasks().any(|task| matches!(task, Task::Flight(_)));
         let mut clips: Vec<Clip> = Vec::new();
-        for clip in tasks().filter(|task| !flies || matches!(task, Task::Flight(_))).filter_map(Task::clip) {
+        for clip in trials().map(|trial| &trial.task).filter(rehearsed).filter_map(Task::clip) {
             if !clips.contains(clip) {
                 clips.push(clip.clone());
             }
         }
-        if clips.is_empty() {
+        if clips.is_empty() && self.endless.is_none() {
             clips.extend(self.protocol.paths.iter().map(|path| Clip {
                 path: path.name.clone(),
                 start_permille: 0,
                 duration_us: REHEARSAL_US,
             }));
         }
-        let share = REHEARSAL_US as f64 / clips.iter().map(|clip| clip.duration_us).sum::<i64>() as f64;
+        let share =
+            REHEARSAL_US as f64 / clips.iter().map(|clip| clip.duration_us).sum::<i64>().max(1) as f64;
         clips
             .iter_mut()
             .for_each(|clip| clip.duration_us = (clip.duration_us as f64 * share.min(1.0)) as i64);
-        std::iter::repeat_n(clips, share.round().max(1.0) as usize).flatten().collect()
+        let repeats = if clips.is_empty() { 0 } else { share.round().max(1.0) as usize };
+        std::iter::repeat_n(clips, repeats).flatten().collect()
     }
 
-    /// Shows every frame to `watch`, until that returns false.
-    pub fn fly(&self, condition: &Condition, mut watch: impl FnMut(&Sight) -> bool) {
-        let mut picture = Picture::new(self.protocol, self.scenery.tree.clone(), self.display);
+    /// Shows every frame to `watch`, until that returns false. An endless roam is a camera that turns on the
+    /// spot, and is shown only if asked for, or if the study has nothing else.
+    pub fn fly(&self, condition: &Condition, with_endless: bool, mut watch: impl FnMut(&Sight) -> bool) {
         let mut feed = Feed::new(&self.protocol.gaze, condition.degrade_gaze, self.display, 0);
         let mut eyes = SyntheticGaze::new(0, self.display, GAZE_RATE_HZ, 0);
         let (mut t_us, mut samples) = (0, Vec::new());
-        for clip in self.clips() {
-            for clip_us in (0..clip.duration_us).step_by(FRAME_US as usize) {
+        let mut show = |tree: &Arc<Tree>, duration_us: i64, pose: &dyn Fn(i64) -> Pose| {
+            let mut picture = Picture::new(&self.protocol, tree.clone(), self.display);
+            (0..duration_us).step_by(FRAME_US as usize).all(|clip_us| {
                 t_us += FRAME_US;
                 eyes.drain_until(t_us, &mut samples);
                 samples.drain(..).for_each(|sample| feed.push(&sample));
                 feed.advance(t_us);
-                picture.compose(
-                    condition,
-                    self.scenery.pose(&clip, clip_us),
-                    &feed,
-                    t_us,
-                    (clip_us > 0).then_some(FRAME_US),
-                );
-                if !watch(&picture.sight) {
-                    return;
-                }
-            }
+                picture.compose(condition, pose(clip_us), &feed, t_us, (clip_us > 0).then_some(FRAME_US));
+                watch(&picture.sight)
+            })
+        };
+        let clips = self.clips();
+        let goes_on = clips
+            .iter()
+            .all(|clip| show(&self.scenery.tree, clip.duration_us, &|t_us| self.scenery.pose(clip, t_us)));
+        if let Some(tree) = self.endless.as_ref().filter(|_| goes_on && (with_endless || clips.is_empty())) {
+            let start = self.scenery.paths[&self.protocol.paths[0].name].pose(0);
+            show(tree, REHEARSAL_US, &|t_us| Pose { yaw_deg: t_us as f32 / 1e6 * TURN_DEG_PER_S, ..start });
         }
     }
 
     pub fn mean_triangles(&self, condition: &Condition) -> f64 {
         let (mut triangles, mut frames) = (0.0, 0.0);
-        self.fly(condition, |sight| {
+        self.fly(condition, false, |sight| {
             (triangles, frames) = (triangles + f64::from(sight.draws.triangles), frames + 1.0);
             true
         });
         triangles / frames
     }
 
-    /// Of every condition but the references.
-    pub fn budgets(&self) -> Vec<(&str, f64)> {
-        let budgeted = self.protocol.conditions.par_iter().filter(|condition| !condition.is_reference());
-        budgeted.map(|condition| (condition.name.as_str(), self.mean_triangles(condition))).collect()
+    /// The first condition of each scheme but the references. The others cross that scheme with some factor,
+    /// and must keep its constants, or the factor's effect would be partly theirs.
+    pub fn budgeted(&self) -> Vec<&Condition> {
+        let conditions = &self.protocol.conditions;
+        let is_first = |condition: &&Condition| {
+            conditions.iter().find(|other| other.scheme == condition.scheme) == Some(condition)
+        };
+        conditions.iter().filter(|condition| !condition.is_reference()).filter(is_first).collect()
     }
 
-    /// The condition with its constants changed to meet the budget, and the triangles that it then draws.
-    pub fn fit(&self, condition: &Condition, budget: f64) -> Result<(Condition, f64), OutOfReach> {
+    pub fn budgets(&self) -> Vec<(&str, f64)> {
+        self.budgeted()
+            .into_par_iter()
+            .map(|condition| (condition.name.as_str(), self.mean_triangles(condition)))
+            .collect()
+    }
+
+    /// Two conditions that differ in fineness alone, which fitting would make the same.
+    pub fn twins(&self) -> Option<[&str; 2]> {
+        let without_fineness = |condition: &Condition| {
+            let mut scheme = condition.scheme;
+            constant_to_fit(&mut scheme, false).into_iter().for_each(|(constant, _)| *constant = 0.0);
+            Condition { name: String::new(), scheme, ..condition.clone() }
+        };
+        let budgeted = self.budgeted();
+        let pairs = budgeted
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &later)| budgeted[..index].iter().map(move |&earlier| [earlier, later]));
+        pairs
+            .into_iter()
+            .find(|[a, b]| without_fineness(a) == without_fineness(b))
+            .map(|pair| pair.map(|condition| condition.name.as_str()))
+    }
+
+    /// The condition with its constants changed to meet the budget.
+    pub fn fit(&self, condition: &Condition, budget: f64) -> Result<Condition, OutOfReach> {
         let miss = |triangles: f64| (triangles / budget - 1.0).abs();
         let mut best = (condition.clone(), self.mean_triangles(condition));
         // The fovea is narrowed only if nothing else will do, since it has to cover the tracker's error.
@@ -132,7 +178,7 @@ impl Rehearsal<'_> {
                 }
             }
             if miss(best.1) < BUDGET_TOLERANCE / 2.0 {
-                return Ok(best);
+                return Ok(best.0);
             }
         }
         Err(OutOfReach { condition: condition.name.clone(), budget, reached: best.1 })
@@ -155,7 +201,7 @@ impl Rehearsal<'_> {
             );
             warnings.push(Problem { place: "conditions".into(), message });
         }
-        for (index, path) in self.protocol.paths.iter().enumerate() {
+        for (index, path) in self.protocol.paths.iter().enumerate().filter(|_| !self.clips().is_empty()) {
             let foggy_percent = self.foggy_percent(&path.name);
             if foggy_percent > 20 {
                 let message = format!(

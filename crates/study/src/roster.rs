@@ -58,7 +58,7 @@ impl Roster {
     }
 
     /// IDs that differ only in case would share a folder on some systems.
-    fn folder_of(&self, participant: &str) -> Option<&PathBuf> {
+    pub fn folder_of(&self, participant: &str) -> Option<&PathBuf> {
         let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         self.folders.iter().find(|folder| name(folder) == participant.to_lowercase())
     }
@@ -105,6 +105,11 @@ impl Roster {
             .filter(|other| other.cohort() == header.cohort() && other.protocol_hash == header.protocol_hash);
         let held: HashSet<u32> = peers.map(|other| other.schedule.slot).collect();
         (1..).filter(move |slot| !held.contains(slot))
+    }
+
+    /// Every readable session, with how it ended.
+    pub fn sessions(&self) -> impl Iterator<Item = (&Header, Option<EventKind>)> {
+        self.entries.iter().map(|entry| (&entry.recording.header, entry.ending))
     }
 
     /// The last real session with data. Pilots and stand-in gaze do not count.

@@ -4,14 +4,22 @@ use std::time::Instant;
 
 /// Monotonic microseconds since the clock was started. Copies agree, on any thread.
 #[derive(Clone, Copy, Debug)]
-pub struct Clock(Instant);
+pub struct Clock {
+    started: Instant,
+    start_us: i64,
+}
 
 impl Clock {
     pub fn start() -> Self {
-        Self(Instant::now())
+        Self::start_at(0)
+    }
+
+    /// For a session that goes on after a break.
+    pub fn start_at(start_us: i64) -> Self {
+        Self { started: Instant::now(), start_us }
     }
 
     pub fn now_us(&self) -> i64 {
-        self.0.elapsed().as_micros() as i64
+        self.start_us + self.started.elapsed().as_micros() as i64
     }
 }

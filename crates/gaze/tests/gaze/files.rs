@@ -143,6 +143,7 @@ fn pro_lab_keeps_only_the_eye_trackers_rows() {
          point right Y [DACS px]\tPupil diameter left [mm]\tValidity left\tValidity \
          right\tEvent\n0\t\t1200\t1600\t\t\t\t\t\t\t\tRecordingStart\n1000\tEye \
          Tracker\t1200\t1600\t10\t20\t30\t40\t3,25\tValid\tValid\t\n1500\tMouse\t1200\t1600\t\t\t\t\t\t\t\t\\
+         \
          n9333\tEye Tracker\t1200\t1600\t\t\t31\t41\t\tInvalid\tValid\t\n",
     );
     assert_eq!(rows(&file), [(0, Some([10.0, 20.0]), Some([30.0, 40.0])), (8333, None, Some([31.0, 41.0]))]);

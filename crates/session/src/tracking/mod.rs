@@ -76,6 +76,11 @@ impl Tracking {
         }
     }
 
+    /// After a break of any length, nothing is known of the tracker or the head.
+    pub fn start_again(&mut self) {
+        *self = Self { checks: self.checks, ..Self::new(Tracker { precalibrated: false, ..self.tracker }) };
+    }
+
     pub fn lose_eyes(&mut self) {
         self.need.get_or_insert(Need::Eyes);
     }

@@ -102,6 +102,10 @@ fn a_gate_lets_levels_change_only_around_the_saccade() {
     };
     let near_the_saccade = |t_us: &i64| (SACCADE_US..SACCADE_US + 150_000).contains(t_us);
     assert!(!times_us(json!({})).iter().all(near_the_saccade));
-    let gated = times_us(json!({ "only_in_saccades": {} }));
-    assert!(!gated.is_empty() && gated.iter().all(near_the_saccade), "{gated:?}");
+    for transition in
+        [json!("swap"), json!({ "morph": { "duration_ms": 200 } }), json!({ "fade": { "duration_ms": 200 } })]
+    {
+        let gated = times_us(json!({ "only_in_saccades": {}, "transition": transition }));
+        assert!(!gated.is_empty() && gated.iter().all(near_the_saccade), "{gated:?}");
+    }
 }

@@ -239,3 +239,21 @@ fn a_validation_that_was_accepted_all_the_same_sets_the_limit_for_drift() {
     script.look(2.0, FAR_OFF.map(|error_px| error_px * 2.0));
     assert_eq!(script.checks()[1..], [(Purpose::Drift, true), (Purpose::Drift, false)]);
 }
+
+#[test]
+fn a_resumed_session_asks_for_consent_and_calibrates_again() {
+    let mut script = Script::calibrated();
+    script.look(5.0, SPOT_ON);
+    script.session.handle(Input::Resume { t_us: script.t_us });
+    let stored = rows!(script, Gaze).len();
+    for key in [Key::Enter, Key::Y] {
+        script.look(0.5, SPOT_ON);
+        script.tap(key);
+    }
+    assert_eq!(rows!(script, Gaze).len(), stored);
+    script.calibrate(SPOT_ON);
+    script.tap(Key::Enter);
+    script.look(4.0, SPOT_ON);
+    assert_eq!(script.statuses(), [(1, Completed), (2, Interrupted), (2, Completed)]);
+    assert_eq!(rows!(script, Validation).last().unwrap().check, 2);
+}

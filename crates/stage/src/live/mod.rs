@@ -9,7 +9,7 @@ use std::{
 };
 
 use terragaze_gaze::TrackerEvent;
-use terragaze_recording::{GazeKind, Header, Input, Logs, Machine, Recorder, Sink};
+use terragaze_recording::{Claim, GazeKind, Header, Input, Logs, Machine, Recorder, Sink};
 use terragaze_session::{Page, Scenery, Screen, Session};
 use terragaze_trackers::{Clock, GazeSource, MarkerOutlet, Placement, Reading};
 
@@ -29,6 +29,8 @@ pub struct Live {
     /// As it was when the session began.
     pub venue: Venue,
     session: Option<Session>,
+    /// One to resume, until the window has proved to be like its first.
+    stopped: Option<Session>,
     /// Only where free roam is endless.
     streamer: Option<Streamer>,
     outputs: Outputs,
@@ -67,6 +69,7 @@ impl Live {
             clock,
             venue: Venue::default(),
             session: None,
+            stopped: None,
             streamer: None,
             outputs: Outputs::default(),
             submitted_us: None,
@@ -90,6 +93,16 @@ impl Live {
             },
             ..self
         }
+    }
+
+    /// Goes on with a session that its recorded input has brought to where it stopped.
+    pub fn resuming(self, session: Session, recorder: Recorder, markers: Option<MarkerOutlet>) -> Self {
+        let outputs = Outputs {
+            recorder: Some(recorder),
+            markers: markers.map(markers::Markers::new),
+            ..Outputs::default()
+        };
+        Self { stopped: Some(session), outputs, ..self }
     }
 
     /// `None` if the window closed before the session began.
@@ -132,7 +145,21 @@ impl Director for Live {
             return Err(StageError::Geometry(mismatch));
         }
         self.venue = venue.clone();
-        header.display = venue.display(header.lab.as_ref());
+        self.streamer =
+            header.protocol.roam.endless.then(|| Streamer::new(&header.protocol, uploads.clone()));
+        let display = venue.display(header.lab.as_ref());
+        if let Some(mut session) = self.stopped.take() {
+            if display != header.display || (venue.refresh_hz - header.refresh_hz).abs() > 0.5 {
+                let ([width, height], refresh_hz) = (header.display.size_px, header.refresh_hz);
+                return Err(StageError::OtherDisplay(format!(
+                    "{width} x {height} pixels at {refresh_hz:.0} Hz"
+                )));
+            }
+            session.handle(Input::Resume { t_us: self.clock.now_us() });
+            self.session = Some(session);
+            return Ok(());
+        }
+        header.display = display;
         header.refresh_hz = venue.refresh_hz;
         header.machine = Some(Machine {
             os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
@@ -142,11 +169,13 @@ impl Director for Live {
             precise_keys: venue.precise_keys,
         });
         if let Some(folder) = &self.outputs.folder {
-            let recorder = self.outputs.recorder.insert(Recorder::new(Logs::create(folder, header)?));
+            let recorder = self
+                .outputs
+                .recorder
+                .insert(Recorder::new(Logs::create(folder, header)?, Claim::new(folder)?));
             self.outputs.attachments.drain(..).try_for_each(|(name, bytes)| recorder.keep(&name, &bytes))?;
         }
-        self.streamer =
-            header.protocol.roam.endless.then(|| Streamer::new(&header.protocol, uploads.clone()));
+
         self.session = Some(Session::new(header.clone(), self.scenery.clone()));
         Ok(())
     }
