@@ -134,6 +134,7 @@ fn a_session_through_tobii_2_in_a_window_saves_its_calibration() {
 #[test]
 fn a_session_through_gazepoint_locks_the_protocol() {
     let study = session_with_a_disconnection(Family::Gazepoint, 150, "");
+    study.assert_refused("run study --participant P02 --gaze tobii", "no display");
     let status = study.json("status study");
     assert_eq!((&status["orders"][0]["finished"], &status["needed"]), (&json!(["P01"]), &json!(1)));
     study.edit(|protocol| protocol["view"]["hysteresis"] = json!(0.1));

@@ -79,8 +79,8 @@ fn unreadable_sessions_are_named_and_do_not_stop_the_rest() {
     let study = tempdir().unwrap();
     let damages: [(&str, Damage); 7] = [
         ("session.json", |_| "{".into()),
-        ("frames.csv", |text| text.replacen(",1000\n", ",many\n", 1)),
-        ("frames.csv", |text| text.replacen(",1000\n", "\n", 1)),
+        ("frames.csv", |text| text.replacen(",1000,,,false\n", ",many,,,false\n", 1)),
+        ("frames.csv", |text| text.replacen(",1000,,,false\n", "\n", 1)),
         ("pops.csv", |text| text.replace("displacement_deg", "displacement")),
         ("gaze.csv", |_| String::new()),
         ("trials.csv", |text| text.replace("flight", "fright")),

@@ -22,8 +22,9 @@ struct Order<'a> {
 
 pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     let (protocol, roster) = (load_protocol(&study)?, Roster::read(&study)?);
+    let hash = protocol.hash();
     let counts = |header: &Header| {
-        header.gaze_source.kind == GazeKind::Tracked && !header.pilot && header.protocol == protocol
+        header.gaze_source.kind == GazeKind::Tracked && !header.pilot && header.protocol_hash == hash
     };
     let mut orders: Vec<_> = (1..=protocol.order_count())
         .map(|order| Order { order, finished: Vec::new(), unfinished: Vec::new() })

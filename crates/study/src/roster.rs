@@ -122,7 +122,7 @@ impl Roster {
 
     /// Says what has changed since the latest participant, if anything has.
     pub fn protocol_change(&self, protocol: &Protocol) -> Option<String> {
-        let latest = self.latest_participant().filter(|latest| latest.protocol != *protocol)?;
+        let latest = self.latest_participant().filter(|latest| latest.protocol_hash != protocol.hash())?;
         let mut places = Vec::new();
         differences("", &crate::as_written(&latest.protocol), &crate::as_written(protocol), &mut places);
         Some(format!(

@@ -118,12 +118,12 @@ fn values_that_come_and_go_stay_with_their_sample() {
 #[test]
 fn eyelink_blocks_may_change_eyes_repeat_stamps_and_track_the_head() {
     let file = plain(
-        "** CONVERTED FROM a.edf\nMSG\t90 DISPLAY_COORDS 0 0 799 599\n5 calibration points\nMSG\t99 -3 \
-         GAZE_COORDS 0.00 0.00 1920.00 1079.00\nSTART\t100 \
-         \tRIGHT\tSAMPLES\tEVENTS\nSAMPLES\tGAZE\tRIGHT\tHTARGET\tRATE\t2000.00\n100\t 1.0\t 2.0\t \
-         900.0\t... \t 4717.0\t 2908.0\t  611.5 .............\n100\t   .\t   .\t 0.0\t...\n   7 8 9\nEFIX R \
-         100 101 2 1.0 2.0 900\nEND\t101\nSTART\t200 \tLEFT\tRIGHT\tSAMPLES\n200.5\t 3.0\t 4.0\t 900.0\t \
-         5.0\t 6.0\t 900.0\t.....\n",
+        "** CONVERTED FROM a.edf\nMSG\t90 DISPLAY_COORDS 0 0 799 599\n5 calibration points\n\
+         MSG\t99 -3 GAZE_COORDS 0.00 0.00 1920.00 1079.00\nSTART\t100 \tRIGHT\tSAMPLES\tEVENTS\n\
+         SAMPLES\tGAZE\tRIGHT\tHTARGET\tRATE\t2000.00\n\
+         100\t 1.0\t 2.0\t 900.0\t... \t 4717.0\t 2908.0\t  611.5 .............\n\
+         100\t   .\t   .\t 0.0\t...\n   7 8 9\nEFIX R 100 101 2 1.0 2.0 900\nEND\t101\n\
+         START\t200 \tLEFT\tRIGHT\tSAMPLES\n200.5\t 3.0\t 4.0\t 900.0\t 5.0\t 6.0\t 900.0\t.....\n",
     );
     let expected =
         [(0, None, Some([1.0, 2.0])), (500, None, None), (100_500, Some([3.0, 4.0]), Some([5.0, 6.0]))];
@@ -138,13 +138,13 @@ fn eyelink_blocks_may_change_eyes_repeat_stamps_and_track_the_head() {
 #[test]
 fn pro_lab_keeps_only_the_eye_trackers_rows() {
     let file = plain(
-        "Recording timestamp [μs]\tSensor\tRecording resolution height [px]\tRecording resolution width \
-         [px]\tGaze point left X [DACS px]\tGaze point left Y [DACS px]\tGaze point right X [DACS px]\tGaze \
-         point right Y [DACS px]\tPupil diameter left [mm]\tValidity left\tValidity \
-         right\tEvent\n0\t\t1200\t1600\t\t\t\t\t\t\t\tRecordingStart\n1000\tEye \
-         Tracker\t1200\t1600\t10\t20\t30\t40\t3,25\tValid\tValid\t\n1500\tMouse\t1200\t1600\t\t\t\t\t\t\t\t\\
-         \
-         n9333\tEye Tracker\t1200\t1600\t\t\t31\t41\t\tInvalid\tValid\t\n",
+        "Recording timestamp [μs]\tSensor\tRecording resolution height [px]\tRecording resolution width [px]\t\
+         Gaze point left X [DACS px]\tGaze point left Y [DACS px]\tGaze point right X [DACS px]\t\
+         Gaze point right Y [DACS px]\tPupil diameter left [mm]\tValidity left\tValidity right\tEvent\n\
+         0\t\t1200\t1600\t\t\t\t\t\t\t\tRecordingStart\n\
+         1000\tEye Tracker\t1200\t1600\t10\t20\t30\t40\t3,25\tValid\tValid\t\n\
+         1500\tMouse\t1200\t1600\t\t\t\t\t\t\t\t\n\
+         9333\tEye Tracker\t1200\t1600\t\t\t31\t41\t\tInvalid\tValid\t\n",
     );
     assert_eq!(rows(&file), [(0, Some([10.0, 20.0]), Some([30.0, 40.0])), (8333, None, Some([31.0, 41.0]))]);
     assert_eq!((file.format, file.geometry.size_px), (Format::TobiiProLab, Some([1600, 1200])));
@@ -169,9 +169,8 @@ fn tobii_sdk_tables_are_scaled_to_the_screen_and_obey_validity() {
 #[test]
 fn gazepoint_drops_stale_points_and_joins_media_items() {
     let file = plain(
-        "MEDIA_ID,TIME(2022/09/19 \
-         13:34:49.156),TIMETICK(f=10000000),BPOGX,BPOGY,BPOGV,\n0,0.00000,1,0.5,0.5,1,\n0,0.01600,2,0.5,0.5,\
-         0,\n1,0.00000,3,0.25,0.5,1,\n",
+        "MEDIA_ID,TIME(2022/09/19 13:34:49.156),TIMETICK(f=10000000),BPOGX,BPOGY,BPOGV,\n\
+         0,0.00000,1,0.5,0.5,1,\n0,0.01600,2,0.5,0.5,0,\n1,0.00000,3,0.25,0.5,1,\n",
     );
     let (centre, left) = (Some([960.0, 540.0]), Some([480.0, 540.0]));
     assert_eq!(rows(&file), [(0, centre, centre), (16_000, None, None), (1_016_000, left, left)]);

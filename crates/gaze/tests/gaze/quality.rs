@@ -26,16 +26,17 @@ fn measures_a_known_pattern_for_each_eye() {
     assert_eq!(Quality::per_eye(&[], Vec2::ZERO, DISPLAY)[0].effective_rate_hz, None);
 }
 
-const VALIDATION: &str = "timestamp,right_x,right_y,target_id,tar_x,tar_y\n0,-480,0,2,-480,0\n10,-480,0,2,\
-                          -480,0\n20,5,5,-1,-1,-1\n30,,,1,0,0\n40,,,1,0,0\n";
+const VALIDATION: &str = "timestamp,right_x,right_y,target_id,tar_x,tar_y\n\
+                          0,-480,0,2,-480,0\n10,-480,0,2,-480,0\n20,5,5,-1,-1,-1\n30,,,1,0,0\n40,,,1,0,0\n";
 
 #[test]
 fn a_validation_file_gives_a_row_per_recorded_eye_and_target() {
     let rows = read(VALIDATION, DISPLAY.into(), Origin::Centre).unwrap().quality().unwrap();
     assert_eq!(
         TargetQuality::to_csv(&rows),
-        "eye,target_id,accuracy,rms_s2s,std,bcea,data_loss,effective_frequency\nright,1,,,,,100.000000,0.\
-         000000\nright,2,0.000000,0.000000,0.000000,0.000000,0.000000,100.000000\n"
+        "eye,target_id,accuracy,rms_s2s,std,bcea,data_loss,effective_frequency\n\
+         right,1,,,,,100.000000,0.000000\n\
+         right,2,0.000000,0.000000,0.000000,0.000000,0.000000,100.000000\n"
     );
 }
 
