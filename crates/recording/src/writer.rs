@@ -114,8 +114,8 @@ impl Logs<File> {
     }
 }
 
-/// The most that killing the program can lose.
-const FLUSH_PERIOD: Duration = Duration::from_millis(100);
+/// Killing the program loses at most this much of what the recorder has been given.
+const FLUSH_PERIOD: Duration = Duration::from_millis(40);
 
 /// Writes on a thread of its own, so that no frame of terrain waits for the disk.
 ///

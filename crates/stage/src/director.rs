@@ -111,7 +111,9 @@ pub trait Director: Send + 'static {
     -> Result<Option<Shot<'_>>, StageError>;
 
     /// Called when that frame has gone to the GPU.
-    fn submitted(&mut self) {}
+    fn submitted(&mut self) -> Result<(), StageError> {
+        Ok(())
+    }
 
     /// Called once when the window has closed, for whatever reason.
     fn close(&mut self) -> Result<(), StageError> {

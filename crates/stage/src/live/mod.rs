@@ -245,8 +245,10 @@ impl Director for Live {
         Ok(Some(Shot { marks: &self.marks, ..shot }))
     }
 
-    fn submitted(&mut self) {
+    fn submitted(&mut self) -> Result<(), StageError> {
         self.submitted_us = Some(self.clock.now_us());
+        // The frame's gaze need not wait for the next one to be safe from a crash.
+        self.session.iter_mut().try_for_each(|session| self.outputs.take(session))
     }
 
     fn close(&mut self) -> Result<(), StageError> {

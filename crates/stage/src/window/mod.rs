@@ -231,7 +231,7 @@ impl<D: Director> Performer<D> {
         (wishes.title, wishes.shows_pointer, wishes.holds_pointer) =
             (shot.title.map(String::from), shot.shows_pointer, shot.holds_pointer);
         wishes.page_is_caption = shot.terrain.is_some();
-        director.submitted();
+        director.submitted()?;
         Ok(true)
     }
 }
