@@ -41,6 +41,11 @@ fn one_arcmin() -> f32 {
 }
 
 impl Scheme {
+    /// To three digits, so that a constant that a tool chose reads as if it had been typed.
+    pub fn rounded_constant(value: f32) -> f32 {
+        format!("{value:.2e}").parse().expect("three digits are a number")
+    }
+
     pub fn uses_gaze(&self) -> bool {
         matches!(self, Self::Gaze { .. } | Self::Hybrid { .. })
     }

@@ -227,7 +227,7 @@ fn adjust(scheme: &mut Scheme, key: Key) {
         _ => return,
     };
     let changed = if matches!(key, Key::X | Key::V | Key::N) { *constant * STEP } else { *constant / STEP };
-    *constant = format!("{:.2e}", changed.clamp(lowest, highest)).parse().expect("three digits are a number");
+    *constant = Scheme::rounded_constant(changed.clamp(lowest, highest));
 }
 
 impl Director for Explore {

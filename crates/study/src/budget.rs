@@ -11,7 +11,7 @@ use terragaze_session::{Feed, Picture, Scenery, Sight, Squares, TilePool};
 use terragaze_terrain::WorldError;
 
 /// Budgets that differ by more than this share are a confound.
-pub const BUDGET_TOLERANCE: f64 = 0.05;
+const BUDGET_TOLERANCE: f64 = 0.05;
 const FRAME_US: i64 = 16_667;
 const GAZE_RATE_HZ: f32 = 120.0;
 /// Enough gaze to know a mean to about 1%. Shorter studies are flown again, and longer ones in part.
@@ -31,11 +31,11 @@ pub struct OutOfReach {
 }
 
 /// A protocol's flights under simulated gaze.
-#[derive(Clone)]
 pub struct Rehearsal<'a> {
     pub protocol: Protocol,
     scenery: &'a Scenery,
     display: Display,
+    clips: Vec<Clip>,
     /// The terrain around the first path's start, if the study roams an endless world.
     endless: Option<Arc<Tree>>,
 }
@@ -46,18 +46,19 @@ impl<'a> Rehearsal<'a> {
             && protocol.schedule(1).trials().any(|trial| matches!(trial.task, Task::Roam(_)));
         let start_m = scenery.paths[&protocol.paths[0].name].pose(0).position_m;
         let square = || TilePool::new(&protocol).square(Squares::new(&protocol).middle_for(start_m, None));
-        Ok(Self { endless: roams.then(square).transpose()?, protocol, scenery, display })
+        let (endless, clips) = (roams.then(square).transpose()?, Self::clips(&protocol, roams));
+        Ok(Self { protocol, scenery, display, clips, endless })
     }
 
     /// The flights of a round of orders; in a study without any, its other clips in the baked world.
-    fn clips(&self) -> Vec<Clip> {
+    fn clips(protocol: &Protocol, roams_endlessly: bool) -> Vec<Clip> {
         let schedules: Vec<_> =
-            (1..=self.protocol.order_count() as u32).map(|slot| self.protocol.schedule(slot)).collect();
+            (1..=protocol.order_count() as u32).map(|slot| protocol.schedule(slot)).collect();
         let trials =
             || schedules.iter().flat_map(|schedule| schedule.trials()).filter(|trial| !trial.practice);
         let flies = trials().any(|trial| matches!(trial.task, Task::Flight(_)));
         let rehearsed = |task: &&Task| match task {
-            Task::Roam(_) => !flies && self.endless.is_none(),
+            Task::Roam(_) => !flies && !roams_endlessly,
             other => matches!(other, Task::Flight(_)) == flies,
         };
         let mut clips: Vec<Clip> = Vec::new();
@@ -66,8 +67,8 @@ impl<'a> Rehearsal<'a> {
                 clips.push(clip.clone());
             }
         }
-        if clips.is_empty() && self.endless.is_none() {
-            clips.extend(self.protocol.paths.iter().map(|path| Clip {
+        if clips.is_empty() && !roams_endlessly {
+            clips.extend(protocol.paths.iter().map(|path| Clip {
                 path: path.name.clone(),
                 start_permille: 0,
                 duration_us: REHEARSAL_US,
@@ -99,7 +100,7 @@ impl<'a> Rehearsal<'a> {
                 watch(&picture.sight)
             })
         };
-        let clips = self.clips();
+        let clips = &self.clips;
         let goes_on = clips
             .iter()
             .all(|clip| show(&self.scenery.tree, clip.duration_us, &|t_us| self.scenery.pose(clip, t_us)));
@@ -169,7 +170,7 @@ impl<'a> Rehearsal<'a> {
                 }
                 let middle = (coarse * fine).sqrt();
                 if let Some((constant, _)) = constant_to_fit(&mut tried.scheme, narrows_fovea) {
-                    *constant = format!("{middle:.2e}").parse().expect("three digits are a number");
+                    *constant = Scheme::rounded_constant(middle);
                 }
                 let triangles = self.mean_triangles(&tried);
                 *(if triangles < budget { &mut coarse } else { &mut fine }) = middle;
@@ -201,7 +202,7 @@ impl<'a> Rehearsal<'a> {
             );
             warnings.push(Problem { place: "conditions".into(), message });
         }
-        for (index, path) in self.protocol.paths.iter().enumerate().filter(|_| !self.clips().is_empty()) {
+        for (index, path) in self.protocol.paths.iter().enumerate().filter(|_| !self.clips.is_empty()) {
             let foggy_percent = self.foggy_percent(&path.name);
             if foggy_percent > 20 {
                 let message = format!(

@@ -5,7 +5,7 @@ mod editing;
 mod roster;
 mod simulation;
 
-pub use budget::{BUDGET_TOLERANCE, OutOfReach, Rehearsal};
+pub use budget::{OutOfReach, Rehearsal};
 pub use editing::{EditError, as_written, check_editable, edit_protocol, replace_json};
 pub use roster::{Roster, RosterError};
 pub use simulation::{Simulated, simulate_study};
