@@ -1,0 +1,1 @@
+//! Voxel files, block meshing, voxelizing and volume rendering.
