@@ -2,6 +2,7 @@
 //!
 //! What the data leave undefined is `None`, and what they leave unbounded is infinite.
 
+mod adaptive;
 mod differencing;
 mod estimate;
 mod friedman;
@@ -11,8 +12,12 @@ mod mean;
 mod normal;
 mod same_different;
 mod search;
+mod sums;
 mod window;
 
+pub use adaptive::{
+    ProcedureError, QuestPlus, QuestPlusEstimate, QuestPlusGrid, Scale, Staircase, StaircaseRule,
+};
 pub use differencing::Differencing;
 pub use estimate::{Estimate, serialize_unbounded};
 pub use friedman::{Friedman, friedman};

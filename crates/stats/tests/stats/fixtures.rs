@@ -7,7 +7,9 @@ use std::{
 };
 
 use serde_json::Value;
-use terragaze_stats::{Differencing, PairCounts, WindowTrial, friedman, holm, mean};
+use terragaze_stats::{
+    Differencing, PairCounts, QuestPlus, QuestPlusGrid, Scale, WindowTrial, friedman, holm, mean,
+};
 
 use crate::assert_near;
 
@@ -130,6 +132,33 @@ fn holm_matches_r() {
         let adjusted = holm(&family);
         for (index, p) in expected.as_array().unwrap().iter().enumerate() {
             assert_near(adjusted[index], number(p), 1e-12);
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads the tables in TERRAGAZE_REFERENCE"]
+fn quest_plus_matches_questplus() {
+    for case in ["questplus/four_parameters", "questplus/threshold_only"] {
+        let fixture = fixture(case);
+        let list = |values: &Value| -> Vec<f64> { values.as_array().unwrap().iter().map(number).collect() };
+        let names = ["threshold", "slope", "lower_asymptote", "lapse_rate"];
+        let [thresholds, slopes, guess_rates, lapse_rates] =
+            names.map(|name| list(&fixture["parameters"][name]));
+        let scale = if fixture["scale"] == "dB" { Scale::Decibel } else { Scale::Log10 };
+        let stimuli = list(&fixture["stimuli"]);
+        let mut quest =
+            QuestPlus::new(&QuestPlusGrid { stimuli, thresholds, slopes, guess_rates, lapse_rates, scale });
+        let (expected, tolerance) = (&fixture["expected"], number(&fixture["tolerance"]["abs"]));
+        for (trial, row) in table(case).iter().enumerate() {
+            let step = &expected["steps"][trial];
+            assert!(list(&step["acceptable_stimuli"]).contains(&quest.next_stimulus()), "trial {trial}");
+            assert_near(quest.expected_entropy_nats(), number(&step["expected_entropy_nats"]), tolerance);
+            quest.update(row["stimulus"].parse().unwrap(), row["response"] == "1");
+        }
+        let end = quest.estimate();
+        for (name, mean) in names.iter().zip([end.threshold, end.slope, end.guess_rate, end.lapse_rate]) {
+            assert_near(mean, number(&expected["posterior_mean"][name]), tolerance);
         }
     }
 }

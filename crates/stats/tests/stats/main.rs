@@ -1,5 +1,6 @@
 //! Tests of the estimators through the public interface.
 
+mod adaptive;
 mod fixtures;
 mod same_different;
 mod simple;
