@@ -1,6 +1,6 @@
 //! Axis-aligned boxes, and how far they lie from an eye and from its line of sight.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -11,6 +11,10 @@ pub struct Bounds {
 impl Bounds {
     pub fn union(self, other: Self) -> Self {
         Self { min_m: self.min_m.min(other.min_m), max_m: self.max_m.max(other.max_m) }
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min_m.cmple(other.min_m) & self.max_m.cmpge(other.max_m)).all()
     }
 
     pub fn centre_m(&self) -> Vec3 {
@@ -39,21 +43,22 @@ impl Bounds {
         }
         // The ray misses, so the nearest direction lies on an edge. Signed squared cosines avoid roots.
         let (low, high, ray) = (low.to_array(), high.to_array(), ray.to_array());
-        let mut best = -1.0f32;
+        let mut best = Vec4::NEG_ONE;
         for (along, i, j) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-            for (p, q) in [(low[i], low[j]), (low[i], high[j]), (high[i], low[j]), (high[i], high[j])] {
-                let (dot_across, length2_across) = (ray[i] * p + ray[j] * q, p * p + q * q);
-                let cosine2_at = |u: f32| {
-                    let dot = dot_across + ray[along] * u;
-                    dot * dot.abs() / (length2_across + u * u)
-                };
-                best = best.max(if dot_across > 0.0 {
-                    cosine2_at((ray[along] * length2_across / dot_across).max(low[along]).min(high[along]))
-                } else {
-                    cosine2_at(low[along]).max(cosine2_at(high[along]))
-                });
+            // The four edges along this axis, one in each lane.
+            let p = Vec4::new(low[i], low[i], high[i], high[i]);
+            let q = Vec4::new(low[j], high[j], low[j], high[j]);
+            let (dot_across, length2_across) = (ray[i] * p + ray[j] * q, p * p + q * q);
+            let ends = [low[along], high[along]].map(Vec4::splat);
+            let peak = (ray[along] * length2_across / dot_across).max(ends[0]).min(ends[1]);
+            for end in ends {
+                let u = Vec4::select(dot_across.cmpgt(Vec4::ZERO), peak, end);
+                let dot = dot_across + ray[along] * u;
+                let cosine2 = dot * dot.abs() / (length2_across + u * u);
+                best = Vec4::select(cosine2.cmpgt(best), cosine2, best);
             }
         }
+        let best = best.max_element();
         libm::acosf(best.abs().sqrt().min(1.0).copysign(best)).to_degrees()
     }
 }

@@ -120,8 +120,12 @@ impl Ground {
     }
 
     /// The nearest tile's world, and the point within it.
+    #[inline]
     fn nearest(&self, point_m: Vec3) -> (&World, Vec3) {
-        let tile = &self.tiles[self.tile_index(point_m.xz().floor().as_ivec2())];
+        let tile = match &self.tiles[..] {
+            [only] => only,
+            tiles => &tiles[self.tile_index(point_m.xz().floor().as_ivec2())],
+        };
         (&tile.world, point_m - tile.offset_m())
     }
 
@@ -131,6 +135,7 @@ impl Ground {
     }
 
     /// How far a point lies under ground that is certainly solid; negative above it.
+    #[inline]
     pub fn depth_m(&self, point_m: Vec3) -> f32 {
         let (world, point_m) = self.nearest(point_m);
         world.solid_below_m(point_m.x, point_m.z) - point_m.y

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use terragaze_terrain::ChunkId;
 
-use crate::{Bounds, Cut, Tree, View, visibility::can_be_seen};
+use crate::{Bounds, Cut, Tree, View, visibility::Sightings};
 
 /// A region that was drawn at one level in the last frame and is drawn at another in this one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,17 +37,23 @@ pub fn list_pops<'a>(
     morphs: bool,
 ) -> impl Iterator<Item = Pop> + 'a {
     let eye_m = view.pose.position_m;
+    let mut sightings = Sightings::new(tree, view);
     after.toggled_from(before).filter_map(move |chunk| {
         let refined = after.is_split(chunk);
         let (finer, coarser) = if refined { (after, before) } else { (before, after) };
         let drawn_children = tree.links(chunk).children.iter().filter(|&&child| !finer.is_split(child));
         // A morph also moves the near side of the chunks around them.
-        let neighbours = morphs.then(|| tree.around_children(chunk)).into_iter().flatten();
+        let neighbours = tree.links(chunk).around_children.iter().filter(|_| morphs);
         let drawn_neighbours = neighbours
-            .filter(|&(id, parent)| finer.is_split(parent) && !finer.is_split(id))
-            .map(|(id, _)| id);
-        let seen = drawn_children.copied().chain(drawn_neighbours).filter(|&id| can_be_seen(tree, view, id));
-        let region = seen.map(|child| tree.node(child).bounds).reduce(Bounds::union)?;
+            .filter(|&&(id, parent)| finer.is_split(parent) && !finer.is_split(id))
+            .map(|&(id, _)| id);
+        let region =
+            drawn_children.copied().chain(drawn_neighbours).fold(None, |region: Option<Bounds>, id| {
+                let bounds = tree.node(id).bounds;
+                let widens =
+                    region.is_none_or(|region| !region.contains(&bounds)) && sightings.can_be_seen(id);
+                if widens { Some(region.map_or(bounds, |region| region.union(bounds))) } else { region }
+            })?;
         let (top_left_px, bottom_right_px) = view.outline_px(&region)?;
 
         // Climb to the chunk that the coarser cut draws here. The levels' errors are taken as independent.

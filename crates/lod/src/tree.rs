@@ -28,6 +28,8 @@ pub(crate) struct Links {
     /// The neighbour across each face, and the triangles of the seam that is drawn when it is split.
     pub seams: [Option<(ChunkId, u32)>; 6],
     pub parent: Option<ChunkId>,
+    /// The chunks one level finer that touch its children from outside, each with its parent.
+    pub around_children: Vec<(ChunkId, ChunkId)>,
     pub error_m: f32,
     pub shading_change_deg: f32,
 }
@@ -57,6 +59,7 @@ impl Tree {
                     with_surface(key.shifted(FACES[face])).map(|id| (id, chunk.index_counts[1 + face] / 3))
                 }),
                 parent: ground.id(key.parent()),
+                around_children: Vec::new(),
                 error_m: chunk.error_m(),
                 shading_change_deg: chunk.shading_change_deg(),
             }
@@ -77,7 +80,14 @@ impl Tree {
             parents
         });
         let roots = octree.ids(octree.levels() - 1).filter(has_surface).collect();
-        let (nodes, links, touching) = (nodes.collect(), links.collect(), touching.collect());
+        let (nodes, mut links, touching): (_, Vec<_>, Vec<_>) =
+            (nodes.collect(), links.collect(), touching.collect());
+        for (touched_parents, id) in touching.iter().zip(0..) {
+            let Some(parent) = ground.id(ground.key(id).parent()) else { continue };
+            for &(other, _) in touched_parents.iter().filter(|(other, _)| *other != parent) {
+                links[other as usize].around_children.push((id, parent));
+            }
+        }
         Self { ground, nodes, links, touching, roots }
     }
 
@@ -113,16 +123,6 @@ impl Tree {
     /// The chunks that must be split if this one is: its parent and those of its 26 neighbours.
     pub(crate) fn forced_by(&self, id: ChunkId) -> impl Iterator<Item = ChunkId> {
         self.touching(id).iter().map(|&(parent, _)| parent)
-    }
-
-    /// The chunks one level finer that touch this one's children from outside, each with its parent.
-    pub(crate) fn around_children(&self, id: ChunkId) -> impl Iterator<Item = (ChunkId, ChunkId)> {
-        let first = self.ground.key(id).children()[0];
-        (0..64).map(move |n| first.shifted(IVec3::new(n % 4, n / 4 % 4, n / 16) - 1)).filter_map(move |key| {
-            let (near, parent) = self.ground.id(key).zip(self.ground.id(key.parent()))?;
-            let touches = || self.touching(near).iter().any(|&(touched, _)| touched == id);
-            (parent != id && touches()).then_some((near, parent))
-        })
     }
 
     pub(crate) fn probes_m(&self, id: ChunkId) -> impl Iterator<Item = Vec3> {

@@ -11,8 +11,29 @@ const LEAST_CLEARNESS: f32 = 0.15;
 const SHORTEST_STEP_M: f32 = 4.0;
 /// A ray this far above the ground meets no cliff within as many metres, all but surely.
 const STEP_PER_CLEARANCE: f32 = 0.8;
+/// A prime, so that rows of chunks do not fall on the same places.
+const REMEMBERED_CHUNKS: usize = 509;
 
-pub(crate) fn can_be_seen(tree: &Tree, view: &View, chunk: ChunkId) -> bool {
+/// Remembers recent answers for one view, since under a morph several pops ask about the same chunk.
+pub(crate) struct Sightings<'a> {
+    tree: &'a Tree,
+    view: &'a View,
+    answers: [Option<(ChunkId, bool)>; REMEMBERED_CHUNKS],
+}
+
+impl<'a> Sightings<'a> {
+    pub fn new(tree: &'a Tree, view: &'a View) -> Self {
+        Self { tree, view, answers: [None; _] }
+    }
+
+    pub fn can_be_seen(&mut self, chunk: ChunkId) -> bool {
+        let answer = &mut self.answers[chunk as usize % REMEMBERED_CHUNKS];
+        answer.take_if(|(known, _)| *known != chunk);
+        answer.get_or_insert_with(|| (chunk, can_be_seen(self.tree, self.view, chunk))).1
+    }
+}
+
+fn can_be_seen(tree: &Tree, view: &View, chunk: ChunkId) -> bool {
     let (eye_m, bounds) = (view.pose.position_m, &tree.node(chunk).bounds);
     let in_view = |&point_m: &Vec3| {
         view.may_show(&Bounds { min_m: point_m, max_m: point_m })
