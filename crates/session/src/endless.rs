@@ -1,6 +1,6 @@
 //! An endless world, as a square of tiles that follows the camera.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use terragaze_lod::{Ground, Tile, Tree};
@@ -34,33 +34,53 @@ impl Squares {
     }
 }
 
-/// Keeps the tiles of one square, so memory stays flat however far the camera goes.
+/// The slots that tiles are baked into. A slot is never freed, and another is added only while all are in use.
+/// So there are as many as the square on screen and the next one need, however far the camera goes.
 pub struct TilePool {
     spec: WorldSpec,
     radius: i32,
-    tiles: HashMap<IVec2, Arc<World>>,
+    /// Each with the index of the tile that it holds.
+    slots: Vec<(IVec2, Arc<World>)>,
+    /// Held on to, so that a square is taken apart here and never in a frame.
+    lent: Vec<Arc<Tree>>,
 }
 
 impl TilePool {
     pub fn new(protocol: &Protocol) -> Self {
-        Self { spec: protocol.world.clone(), radius: Squares::new(protocol).radius, tiles: HashMap::new() }
+        let (spec, radius) = (protocol.world.clone(), Squares::new(protocol).radius);
+        Self { spec, radius, slots: Vec::new(), lent: Vec::new() }
     }
 
     /// Bakes the tiles that are new, which takes far longer than a frame.
     pub fn square(&mut self, middle: IVec2) -> Result<Arc<Tree>, WorldError> {
-        let radius = self.radius;
-        self.tiles.retain(|index, _| (index - middle).abs().max_element() <= radius);
-        let mut tiles = Vec::new();
-        for index in
-            (-radius..=radius).flat_map(|z| (-radius..=radius).map(move |x| middle + IVec2::new(x, z)))
-        {
-            let world = match self.tiles.get(&index) {
-                Some(world) => world.clone(),
-                None => Arc::new(World::bake_tile(&self.spec, index)?),
-            };
-            self.tiles.insert(index, world.clone());
-            tiles.push(Tile { world, corner_m: index * self.spec.tile_m() as i32 });
+        self.lent.retain(|tree| Arc::strong_count(tree) > 1);
+        let (radius, tile_m) = (self.radius, self.spec.tile_m() as i32);
+        let tiles = (-radius..=radius)
+            .flat_map(|z| (-radius..=radius).map(move |x| middle + IVec2::new(x, z)))
+            .map(|index| Ok(Tile { world: self.tile(index, middle)?, corner_m: index * tile_m }))
+            .collect::<Result<_, WorldError>>()?;
+        let tree = Arc::new(Tree::new(Ground::square(tiles)));
+        self.lent.push(tree.clone());
+        Ok(tree)
+    }
+
+    fn tile(&mut self, index: IVec2, middle: IVec2) -> Result<Arc<World>, WorldError> {
+        if let Some((_, world)) = self.slots.iter().find(|(held, _)| *held == index) {
+            return Ok(world.clone());
         }
-        Ok(Arc::new(Tree::new(Ground::square(tiles))))
+        let spare = self.vacate_farthest(middle);
+        let world = Arc::new(World::bake_tile(&self.spec, index, spare)?);
+        self.slots.push((index, world.clone()));
+        Ok(world)
+    }
+
+    /// Of the tiles that are neither in this square nor in one that is still in use.
+    fn vacate_farthest(&mut self, middle: IVec2) -> Option<World> {
+        let tiles_away = |slot: &usize| self.slots[*slot].0.chebyshev_distance(middle);
+        let is_free = |slot: &usize| {
+            tiles_away(slot) > self.radius as u32 && Arc::strong_count(&self.slots[*slot].1) == 1
+        };
+        let slot = (0..self.slots.len()).filter(is_free).max_by_key(tiles_away)?;
+        Arc::into_inner(self.slots.swap_remove(slot).1)
     }
 }

@@ -30,14 +30,9 @@ impl Streamer {
             let threads = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
             let bakers =
                 rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
-            // Held on to, so that a square is freed here and never in a frame.
-            let mut recent: Vec<Arc<Tree>> = Vec::new();
             for middle in wanted {
-                recent.retain(|tree| Arc::strong_count(tree) > 1);
-                let square = bakers.install(|| pool.square(middle)).inspect(|tree| {
-                    uploads.of(&tree.ground);
-                    recent.push(tree.clone());
-                });
+                let square =
+                    bakers.install(|| pool.square(middle)).inspect(|tree| drop(uploads.of(&tree.ground)));
                 deliveries.send(square.map(|tree| (middle, tree))).ok();
             }
         });

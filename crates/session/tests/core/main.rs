@@ -26,6 +26,7 @@ macro_rules! rows {
     };
 }
 
+mod endless;
 mod factors;
 mod tracking;
 mod trials;

@@ -66,15 +66,17 @@ pub fn bake(
     simd: Simd,
     progress: &Progress,
 ) -> Result<Content, WorldError> {
-    bake_sides(spec, false, extractor, simd, progress)
+    bake_sides(spec, false, extractor, simd, progress, Content::default())
 }
 
+/// The result takes over the memory of `spare`.
 pub fn bake_sides(
     spec: &WorldSpec,
     seams_on_sides: bool,
     extractor: &dyn Extractor,
     simd: Simd,
     progress: &Progress,
+    mut spare: Content,
 ) -> Result<Content, WorldError> {
     let octree = octree(spec);
     let columns: Vec<_> = (0..spec.levels).map(|level| ColumnTask::all(spec, level)).collect();
@@ -97,8 +99,8 @@ pub fn bake_sides(
             baker.add_seams(level, &mut baked)?;
         }
     }
-    let heights = baker.heights(&baked);
-    let mut content = Content { heights, ..pack(baked) };
+    baker.map_heights(&baked, &mut spare.heights);
+    let mut content = pack(baked, spare);
     morphs::add_morphs(&baker.octree, &mut content, simd, &|| baker.report(1));
     Ok(content)
 }
@@ -196,12 +198,12 @@ impl Baker<'_> {
         Ok(())
     }
 
-    fn heights(&self, baked: &[Baked]) -> Vec<heights::Tile> {
+    fn map_heights(&self, baked: &[Baked], tiles: &mut Vec<heights::Tile>) {
         let body = |id: ChunkId| {
             (world_units(self.octree.key(id), UVec3::ZERO).y, &baked[id as usize].body.vertices[..])
         };
         let tile = |column: ColumnTask| heights::tile(self.stack(column.floor).map(body));
-        ColumnTask::all(self.spec, 0).into_par_iter().map(tile).collect()
+        ColumnTask::all(self.spec, 0).into_par_iter().map(tile).collect_into_vec(tiles);
     }
 }
 
@@ -227,15 +229,20 @@ fn bounds(vertices: &[Vertex]) -> [U16Vec3; 2] {
 }
 
 /// Lays the meshes out in the order of their ids.
-fn pack(baked: Vec<Baked>) -> Content {
+fn pack(baked: Vec<Baked>, mut content: Content) -> Content {
     let meshes = || baked.iter().flat_map(|baked| [&baked.body, &baked.seams]);
     let vertex_count = meshes().map(|mesh| mesh.vertices.len()).sum();
-    let mut content = Content {
-        vertices: Vec::with_capacity(vertex_count),
-        morphs: zeroed_vec(vertex_count),
-        indices: Vec::with_capacity(meshes().map(|mesh| mesh.indices.len()).sum()),
-        ..Content::default()
-    };
+    make_room(&mut content.chunks, baked.len());
+    make_room(&mut content.probes, baked.len());
+    make_room(&mut content.vertices, vertex_count);
+    make_room(&mut content.indices, meshes().map(|mesh| mesh.indices.len()).sum());
+    if content.morphs.is_empty() {
+        // Fresh pages are zero already, and are then first touched by all threads at once.
+        content.morphs = zeroed_vec(vertex_count);
+    } else {
+        content.morphs.clear();
+        content.morphs.resize(vertex_count, Zeroable::zeroed());
+    }
     for Baked { chunk, probes, body, seams, .. } in baked {
         content.chunks.push(Chunk {
             first_vertex: content.vertices.len() as u32,
@@ -250,4 +257,9 @@ fn pack(baked: Vec<Baked>) -> Content {
         }
     }
     content
+}
+
+fn make_room<T>(items: &mut Vec<T>, count: usize) {
+    items.clear();
+    items.reserve(count);
 }

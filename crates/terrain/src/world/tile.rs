@@ -46,13 +46,14 @@ impl WorldSpec {
 
 impl World {
     /// The tile with this index, counted from the one at the world's lowest corner. Its own coordinates
-    /// start at 0, and it has seams on its outer sides too.
-    pub fn bake_tile(spec: &WorldSpec, index: IVec2) -> Result<Self, WorldError> {
+    /// start at 0, and it has seams on its outer sides too. It takes over the memory of a spare tile.
+    pub fn bake_tile(spec: &WorldSpec, index: IVec2, spare: Option<Self>) -> Result<Self, WorldError> {
         let (density, side_m) = (spec.density()?, spec.tile_m());
         let spec = WorldSpec { size_m: [side_m, spec.size_m[1], side_m], ..spec.clone() };
         let corner_m = index * side_m as i32;
         let extractor = Shifted { inner: Cpu::new(&density), by_m: corner_m };
-        let mut content = bake::bake_sides(&spec, true, &extractor, Simd::widest(), &|_, _| ())?;
+        let spare = spare.map(|spare| spare.content).unwrap_or_default();
+        let mut content = bake::bake_sides(&spec, true, &extractor, Simd::widest(), &|_, _| (), spare)?;
 
         // The tile beyond a side has another part of the parent's surface, so only standing still is agreed.
         let (octree, sides) = (super::octree(&spec), [0, side_m * POSITION_UNITS_PER_CELL]);
