@@ -66,6 +66,8 @@ fn the_cache_is_shared_and_says_what_baked() {
     let open = |force, backend| open_or_bake(&spec, dir.path(), force, backend, &|_, _| {}).unwrap().1;
     assert_eq!(open(false, Backend::Auto), Some(Backend::Cpu), "a small world is not worth starting a GPU");
     assert_eq!([open(false, Backend::Gpu), open(true, Backend::Cpu)], [None, Some(Backend::Cpu)]);
+    std::fs::write(World::cache_path(&spec, dir.path()), "damaged").unwrap();
+    assert_eq!(open(false, Backend::Cpu), Some(Backend::Cpu));
     assert!(World::open(&spec, dir.path()).is_some());
 }
 

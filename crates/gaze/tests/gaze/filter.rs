@@ -1,7 +1,8 @@
 use glam::Vec2;
 use terragaze_gaze::{Estimate, Eye, FilterSettings, GazeFilter, GazeState, Label, Sample};
+use terragaze_stats::quantile;
 
-use crate::{DISPLAY, Truth, quantile, simulate};
+use crate::{DISPLAY, Truth, simulate};
 
 const RATES_HZ: [f32; 6] = [30.0, 60.0, 120.0, 500.0, 1200.0, 2000.0];
 

@@ -51,8 +51,3 @@ fn kappa(pairs: &[(Label, Label)], class: Label) -> f64 {
     let chance = ours * theirs + (1.0 - ours) * (1.0 - theirs);
     (share(|a, b| a == b) - chance) / (1.0 - chance)
 }
-
-fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
-    values.sort_by(f32::total_cmp);
-    values[((values.len() - 1) as f32 * share).round() as usize]
-}

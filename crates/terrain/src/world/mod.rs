@@ -108,23 +108,7 @@ impl World {
             .map_err(|source| WorldError::Write { path, source })
     }
 
-    /// Reads the world from the cache. If it is missing or damaged, or `force` is set, bakes and stores it.
-    /// Also says whether it was baked.
-    pub fn open_or_bake(
-        spec: &WorldSpec,
-        cache_dir: &Path,
-        force: bool,
-        progress: &Progress,
-    ) -> Result<(Self, bool), WorldError> {
-        if !force && let Some(world) = Self::open(spec, cache_dir) {
-            return Ok((world, false));
-        }
-        let world = Self::bake(spec, progress)?;
-        world.store(cache_dir)?;
-        Ok((world, true))
-    }
-
-    /// The file in which [`World::open_or_bake`] keeps this world.
+    /// The file in which the cache keeps this world.
     pub fn cache_path(spec: &WorldSpec, cache_dir: &Path) -> PathBuf {
         cache_dir.join(file::name(spec))
     }

@@ -1,4 +1,4 @@
-//! The cache returns the baked world or bakes it again, and never anything else.
+//! The cache returns the baked world or nothing, and never anything else.
 
 use std::fs;
 use std::path::Path;
@@ -8,17 +8,17 @@ use terragaze_terrain::{World, WorldError, WorldSpec};
 
 use crate::spec;
 
-fn open(spec: &WorldSpec, dir: &Path, force: bool) -> (World, bool) {
-    World::open_or_bake(spec, dir, force, &|_, _| {}).unwrap()
+fn store(spec: &WorldSpec, dir: &Path) -> Result<World, WorldError> {
+    let world = World::bake(spec, &|_, _| {})?;
+    world.store(dir).map(|()| world)
 }
 
 #[test]
-fn a_world_is_baked_once_unless_forced() {
+fn a_stored_world_opens_as_it_was_baked() {
     let (temporary, spec) = (tempfile::tempdir().unwrap(), spec([64, 128, 64]));
     let dir = temporary.path().join("not/yet/there");
-    let [first, second, forced] = [false, false, true].map(|force| open(&spec, &dir, force));
-    assert_eq!([first.1, second.1, forced.1], [true, false, true]);
-    let (baked, read) = (first.0, second.0);
+    assert!(World::open(&spec, &dir).is_none());
+    let (baked, read) = (store(&spec, &dir).unwrap(), World::open(&spec, &dir).unwrap());
     assert_eq!(baked.hash(), read.hash());
     assert!(
         baked.chunks() == read.chunks()
@@ -30,11 +30,11 @@ fn a_world_is_baked_once_unless_forced() {
 }
 
 #[test]
-fn a_damaged_file_is_baked_again() {
+fn a_damaged_file_does_not_open_and_can_be_replaced() {
     let (dir, spec) = (tempfile::tempdir().unwrap(), spec([32, 96, 32]));
     let other = WorldSpec { seed: spec.seed + 1, ..spec.clone() };
     let [whole, of_other] = [&spec, &other].map(|spec| {
-        assert!(open(spec, dir.path(), false).1);
+        store(spec, dir.path()).unwrap();
         fs::read(World::cache_path(spec, dir.path())).unwrap()
     });
 
@@ -49,15 +49,16 @@ fn a_damaged_file_is_baked_again() {
     let path = World::cache_path(&spec, dir.path());
     for (case, bytes) in damaged.into_iter().enumerate() {
         fs::write(&path, bytes).unwrap();
-        assert!(open(&spec, dir.path(), false).1, "case {case}");
-        assert!(fs::read(&path).unwrap() == whole, "case {case}");
+        assert!(World::open(&spec, dir.path()).is_none(), "case {case}");
     }
+    store(&spec, dir.path()).unwrap();
+    assert!(fs::read(&path).unwrap() == whole);
 }
 
 #[test]
 fn a_cache_that_cannot_be_written_is_an_error() {
     let not_a_dir = tempfile::NamedTempFile::new().unwrap();
-    let result = World::open_or_bake(&spec([32, 96, 32]), not_a_dir.path(), false, &|_, _| {});
+    let result = store(&spec([32, 96, 32]), not_a_dir.path());
     assert!(matches!(result, Err(WorldError::Write { .. })), "{result:?}");
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
+use terragaze_stats::quantile;
 use terragaze_terrain::{MAX_MORPH_CELLS, POSITION_UNITS_PER_CELL};
 
 use crate::{Corner, RUGGED, WORLD, children, corners, distance_m, triangles};
@@ -52,11 +53,6 @@ fn rms(values: impl Iterator<Item = f32>) -> f32 {
     (sum / count).sqrt() as f32
 }
 
-fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
-    values.sort_by(f32::total_cmp);
-    values[(values.len() as f32 * share) as usize]
-}
-
 #[test]
 fn morphed_triangles_lie_on_the_parent_level() {
     for level in 0..WORLD.octree().levels() - 1 {
@@ -92,7 +88,7 @@ fn morph_normals_are_what_the_parent_is_shaded_with() {
         });
         Some(weighted.sum::<Vec3>().angle_between(corner.morph.normal()).to_degrees())
     });
-    assert!(quantile(angles_deg.collect(), 0.99) < 1.0);
+    assert!(quantile(angles_deg, 0.99) < 1.0);
 }
 
 #[test]
