@@ -2,10 +2,15 @@
 
 use std::f64::consts::SQRT_2;
 
+use serde::Serialize;
+
 use crate::{
-    Estimate, PairCounts,
+    Estimate, PairCounts, Verdict,
+    equivalence::ALPHA,
+    estimate::serialize_limits,
     normal::{phi, z},
     search::{boundary, index_of_largest, peak},
+    serialize_unbounded,
 };
 
 /// Here the model makes no error in any number of trials, so it stands for infinity.
@@ -26,6 +31,49 @@ pub struct Differencing {
     pub d_prime: f64,
     /// Without binomial coefficients.
     pub log_lik: f64,
+}
+
+/// One person's fit, as sensR's `samediff` reports it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct DifferencingSummary {
+    #[serde(serialize_with = "serialize_unbounded")]
+    pub tau: Option<f64>,
+    #[serde(serialize_with = "serialize_unbounded")]
+    pub d_prime: Option<f64>,
+    pub se_d_prime: Option<f64>,
+    pub log_lik: Option<f64>,
+    #[serde(serialize_with = "serialize_limits")]
+    pub profile_ci_95: Estimate,
+    #[serde(serialize_with = "serialize_limits")]
+    pub profile_ci_90: Estimate,
+    pub p_one_sided: Option<f64>,
+}
+
+impl DifferencingSummary {
+    pub fn of(counts: PairCounts) -> Self {
+        let tau = counts.criterion();
+        let Some(fit) = Differencing::fit(&[counts]) else {
+            // One answer throughout is fitted perfectly, by any d′.
+            return Self { tau, log_lik: tau.map(|_| 0.0), ..Self::default() };
+        };
+        Self {
+            tau,
+            d_prime: Some(fit.d_prime),
+            se_d_prime: fit.standard_error(),
+            log_lik: Some(fit.log_lik),
+            profile_ci_95: fit.profile(0.95),
+            profile_ci_90: fit.profile(0.9),
+            p_one_sided: Some(fit.p_one_sided()),
+        }
+    }
+
+    /// Equivalent if the upper 90% limit is below the margin on d′.
+    pub fn verdict(&self, margin: f64) -> Verdict {
+        Verdict::of(
+            self.p_one_sided.is_some_and(|p| p < ALPHA),
+            self.profile_ci_90.high.is_some_and(|high| high < margin),
+        )
+    }
 }
 
 impl Differencing {

@@ -3,16 +3,11 @@
 use rand::Rng;
 
 use crate::{
-    Differencing, Estimate, PairCounts,
+    Bootstrap, Differencing, Estimate, FEWEST_TO_RESAMPLE, PairCounts,
     differencing::{bounds_d_prime, profile_log_lik},
-    mean::t_975,
-    normal::phi,
     search::index_of_largest,
 };
 
-/// With fewer people, even the range from the lowest to the highest is far from a 95% interval.
-pub const FEWEST_TO_RESAMPLE: usize = 5;
-const RESAMPLES: usize = 1999;
 /// Resamples are fitted on a grid, so that each person's likelihood is computed only once.
 const GRID_STEPS_PER_UNIT: f64 = 100.0;
 const GRID_POINTS: u32 = 1201;
@@ -22,37 +17,34 @@ const GRID_POINTS: u32 = 1201;
 /// The interval is a bootstrap of participants. It is never narrower than the profile likelihood interval,
 /// because resamples that all land on 0 or on infinity would claim a certainty that the trials cannot give.
 pub fn group_d_prime(people: &[PairCounts], rng: &mut impl Rng) -> Estimate {
+    group_d_prime_at(people, 0.95, rng)
+}
+
+/// At another level. Equivalence needs the upper limit at 0.9.
+pub fn group_d_prime_at(people: &[PairCounts], level: f64, rng: &mut impl Rng) -> Estimate {
     let Some(fit) = Differencing::fit(people) else { return Estimate::default() };
     if fit.people().len() < FEWEST_TO_RESAMPLE {
         return Estimate { value: Some(fit.d_prime), ..Estimate::default() };
     }
-    let (profile, [low, high]) = (fit.profile(0.95), bootstrap(fit.people(), rng));
+    let (profile, resampled) = (fit.profile(level), resample(fit.people(), level, rng));
     Estimate {
-        low: profile.low.map(|limit| limit.min(low)),
-        high: profile.high.map(|limit| limit.max(high)),
+        low: profile.low.zip(resampled.low).map(|(a, b)| a.min(b)),
+        high: profile.high.zip(resampled.high).map(|(a, b)| a.max(b)),
         ..profile
     }
 }
 
-fn bootstrap(people: &[PairCounts], rng: &mut impl Rng) -> [f64; 2] {
+fn resample(people: &[PairCounts], level: f64, rng: &mut impl Rng) -> Estimate {
     let curve = |counts| -> Vec<f64> {
         (0..GRID_POINTS).map(|step| profile_log_lik(counts, f64::from(step) / GRID_STEPS_PER_UNIT)).collect()
     };
-    let curves: Vec<_> = people.iter().map(curve).collect();
-    let resample = |_| {
-        let (mut joint, mut bounded) = (vec![0.0; GRID_POINTS as usize], false);
-        for _ in people {
-            let person = (rng.next_u64() % people.len() as u64) as usize;
-            joint.iter_mut().zip(&curves[person]).for_each(|(sum, log_lik)| *sum += log_lik);
-            bounded |= bounds_d_prime(&people[person]);
+    let curves: Vec<_> = people.iter().map(|counts| (curve(counts), bounds_d_prime(counts))).collect();
+    Bootstrap { level, ..Bootstrap::default() }.interval(&curves, rng, |sample| {
+        let mut joint = vec![0.0; GRID_POINTS as usize];
+        for (curve, _) in sample {
+            joint.iter_mut().zip(curve).for_each(|(sum, log_lik)| *sum += log_lik);
         }
-        if bounded { index_of_largest(joint.into_iter()) as f64 / GRID_STEPS_PER_UNIT } else { f64::INFINITY }
-    };
-    let mut estimates: Vec<f64> = (0..RESAMPLES).map(resample).collect();
-    estimates.sort_by(f64::total_cmp);
-    // Plain percentiles are as narrow as a z interval with the biased variance; this tail undoes both.
-    let n = people.len() as f64;
-    let tail = phi(-(n / (n - 1.0)).sqrt() * t_975(n - 1.0));
-    let outside = ((tail * (RESAMPLES + 1) as f64) as usize).saturating_sub(1);
-    [estimates[outside], estimates[RESAMPLES - 1 - outside]]
+        let best = index_of_largest(joint.into_iter()) as f64 / GRID_STEPS_PER_UNIT;
+        Some(if sample.iter().any(|(_, bounds)| *bounds) { best } else { f64::INFINITY })
+    })
 }

@@ -1,17 +1,17 @@
-//! Agreement with R and with an independent window test, on the tables in `TERRAGAZE_REFERENCE`.
+//! Agreement on the tables in `TERRAGAZE_REFERENCE`. Estimators with a `stats` command are checked through it.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
 
 use serde_json::Value;
 use terragaze_stats::{
-    Differencing, PairCounts, QuestPlus, QuestPlusGrid, Scale, WindowTrial, friedman, holm, mean,
+    PointProcess, PressTrial, QuestPlus, QuestPlusGrid, ReactionKernel, Scale, WindowTrial, holm, tost,
 };
 
-use crate::assert_near;
+use crate::{assert_near, seeded};
 
 fn path(name: &str) -> PathBuf {
     let root =
@@ -29,42 +29,6 @@ fn table(name: &str) -> Vec<HashMap<String, String>> {
 
 fn number(value: &Value) -> f64 {
     if value == "inf" { f64::INFINITY } else { value.as_f64().unwrap() }
-}
-
-#[test]
-#[ignore = "reads the tables in TERRAGAZE_REFERENCE"]
-fn same_different_matches_sensr_and_psyphy() {
-    let (fixture, rows) = (fixture("same_different/counts"), table("same_different/counts"));
-    let tolerance = |name: &str| number(&fixture["tolerance"][name]);
-    assert_eq!(rows.len(), fixture["expected"].as_object().unwrap().len());
-    for row in rows {
-        println!("{}", row["case"]);
-        let count = |name: &str| row[name].parse().unwrap();
-        let counts = PairCounts {
-            same_pair_said_same: count("same_pair_said_same"),
-            same_pair_said_different: count("same_pair_said_different"),
-            different_pair_said_same: count("different_pair_said_same"),
-            different_pair_said_different: count("different_pair_said_different"),
-        };
-        let expected = &fixture["expected"][&row["case"]];
-        let (fit, ml) = (Differencing::fit(&[counts]).unwrap(), &expected["differencing_ml"]);
-        assert_near(fit.d_prime, number(&ml["d_prime"]), tolerance("estimate_abs"));
-        assert_near(counts.criterion(), number(&ml["tau"]), tolerance("estimate_abs"));
-        assert_near(fit.log_lik, number(&ml["log_lik"]), tolerance("log_lik_abs"));
-        assert_near(fit.p_one_sided(), number(&ml["p_one_sided"]), tolerance("p_abs"));
-        match ml["se_d_prime"].as_f64() {
-            Some(error) => assert_near(fit.standard_error(), error, tolerance("se_abs")),
-            None => assert_eq!(fit.standard_error(), None),
-        }
-        for (level, name) in [(0.95, "profile_ci_95"), (0.9, "profile_ci_90")] {
-            assert_near(fit.profile(level).low, number(&ml[name][0]), tolerance("ci_abs"));
-            assert_near(fit.profile(level).high, number(&ml[name][1]), tolerance("ci_abs"));
-        }
-        let log_linear = serde_json::to_value(counts.log_linear()).unwrap();
-        for (name, value) in expected["log_linear"].as_object().unwrap() {
-            assert_near(log_linear[name].as_f64(), number(value), tolerance("estimate_abs"));
-        }
-    }
 }
 
 #[test]
@@ -91,34 +55,6 @@ fn the_window_test_matches_numpy() {
             );
         }
         assert_near(test.p, number(&expected["p_997_shifts"]), number(&fixture["tolerance"]["p_abs"]));
-    }
-}
-
-#[test]
-#[ignore = "reads the tables in TERRAGAZE_REFERENCE"]
-fn friedman_and_paired_t_match_r() {
-    for case in ["ratings/likert", "ratings/slider"] {
-        let fixture = fixture(case);
-        let (expected, relative) = (&fixture["expected"], number(&fixture["tolerance"]["rel"]));
-        let check = |actual: Option<f64>, expected: &Value| {
-            assert_near(actual, number(expected), relative * number(expected).abs());
-        };
-        let mut people = BTreeMap::<String, BTreeMap<String, f64>>::new();
-        for row in table(case) {
-            let person = people.entry(row["participant"].clone()).or_default();
-            person.insert(row["scheme"].clone(), row["rating"].parse().unwrap());
-        }
-        let rows: Vec<Vec<f64>> = people.values().map(|person| person.values().copied().collect()).collect();
-        let actual = serde_json::to_value(friedman(&rows)).unwrap();
-        for (name, value) in expected["friedman"].as_object().unwrap() {
-            check(actual[name].as_f64(), value);
-        }
-        for pair in expected["pairs"].as_array().unwrap() {
-            let [a, b] = ["a", "b"].map(|side| pair[side].as_str().unwrap());
-            let test = mean(&people.values().map(|person| person[a] - person[b]).collect::<Vec<_>>());
-            check(test.t, &pair["t"]);
-            check(test.p, &pair["p_t"]);
-        }
     }
 }
 
@@ -159,6 +95,62 @@ fn quest_plus_matches_questplus() {
         let end = quest.estimate();
         for (name, mean) in names.iter().zip([end.threshold, end.slope, end.guess_rate, end.lapse_rate]) {
             assert_near(mean, number(&expected["posterior_mean"][name]), tolerance);
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads the tables in TERRAGAZE_REFERENCE"]
+fn tost_matches_r() {
+    let rows = table("tost/paired");
+    for (case, expected) in fixture("tost/paired")["expected"].as_object().unwrap() {
+        let differences =
+            rows.iter().filter(|row| &row["case"] == case).map(|row| row["difference"].parse().unwrap());
+        let test =
+            tost(&differences.collect::<Vec<f64>>(), [0, 1].map(|end| number(&expected["bounds"][end])));
+        let actual = serde_json::to_value(test).unwrap();
+        for key in ["/t_lower", "/t_upper", "/df", "/p_lower", "/p_upper", "/p", "/ci_90/0", "/ci_90/1"] {
+            let expected = number(expected.pointer(key).unwrap());
+            assert_near(actual.pointer(key).unwrap().as_f64(), expected, 1e-6 * expected.abs());
+        }
+        assert_eq!(actual["equivalent_at_05"], expected["equivalent_at_05"]);
+    }
+}
+
+#[test]
+#[ignore = "reads the tables in TERRAGAZE_REFERENCE"]
+fn the_point_process_matches_scipy() {
+    for case in ["attribution/sparse", "attribution/dense"] {
+        let (fixture, events) = (fixture(case), table(&format!("{case}_events")));
+        let value = |row: &HashMap<String, String>, name: &str| row[name].parse::<f64>().unwrap();
+        let covariates = |row| {
+            [
+                (value(row, "eccentricity_deg") - 15.0) / 10.0,
+                value(row, "size_deg").ln(),
+                value(row, "saccade"),
+            ]
+        };
+        let trial = PressTrial {
+            duration_s: number(&fixture["duration_s"]),
+            events_s: events.iter().map(|row| value(row, "time_s")).collect(),
+            covariates: events.iter().flat_map(covariates).collect(),
+            presses_s: table(&format!("{case}_presses")).iter().map(|row| value(row, "time_s")).collect(),
+        };
+        let [shift_s, mu, sigma] =
+            ["shift_s", "mu", "sigma"].map(|key| number(&fixture["model"]["kernel"][key]));
+        let model = PointProcess {
+            predictors: ["eccentricity", "log_size", "saccade"].map(String::from).into(),
+            kernel: ReactionKernel { shift_s, mu, sigma },
+            dead_time_s: 0.0,
+        };
+        let fit = model.fit(&[vec![trial]], &mut seeded(1)).unwrap();
+        let (expected, tolerance) =
+            (&fixture["expected"]["point_process"], |key| number(&fixture["tolerance"][key]));
+        assert_near(fit.log_lik, number(&expected["log_lik"]), tolerance("log_lik_abs"));
+        for (name, estimate) in expected["estimate"].as_object().unwrap() {
+            assert_near(fit.estimate.get(name), number(estimate), tolerance("estimate_abs"));
+            let error = number(&expected["se_hessian"][name]);
+            assert_near(fit.se_hessian.get(name), error, error * tolerance("se_rel"));
         }
     }
 }
