@@ -120,5 +120,5 @@ fn the_stored_session_of_each_format_version_verifies_and_analyses() {
         fs::copy(file.path(), session.join(file.file_name())).unwrap();
     }
     assert_eq!(study.json(&format!("replay {SESSION} --verify"))["unchecked_rows"], 0);
-    assert_eq!(study.json("analyze study")["groups"][0]["sessions"][0]["analysed_trials"], 6);
+    assert_eq!(study.json("analyze study")["groups"][0]["sessions"][0]["analysed_trials"], 10);
 }

@@ -13,8 +13,16 @@ const RUN: &str = "run study --participant P01 --gaze simulated";
 #[test]
 fn a_session_that_is_killed_at_random_has_each_trial_answered_once() {
     let kills: usize = std::env::var("TERRAGAZE_SOAK_KILLS").map_or(8, |kills| kills.parse().unwrap());
-    let pairs = json!({ "contrasts": [["gaze", "reference"]], "repeats": kills.div_ceil(2), "clip_s": 0.1 });
-    let (study, screen) = (Study::small(json!([{ "same_different": pairs }])), Screen::start());
+    let track = |(name, procedure)| {
+        json!({
+            "name": name, "task": { "forced_choice": ["gaze", "reference"] }, "varies": "scheme.doubling_deg",
+            "easiest": 0.2, "hardest": 20, "trials": 2 * kills.div_ceil(2), "procedure": procedure,
+        })
+    };
+    let tracks =
+        [("q", json!("quest_plus")), ("s", json!({ "staircase": { "down": 2, "up": 1 } }))].map(track);
+    let (study, screen) =
+        (Study::small(json!([{ "adaptive": { "clip_s": 0.1, "tracks": tracks } }])), Screen::start());
     let (mut rng, mut lost_ms) = (ChaCha8Rng::seed_from_u64(1), Vec::new());
     for run in 0..kills {
         let mut session =
@@ -49,8 +57,11 @@ fn a_session_that_is_killed_at_random_has_each_trial_answered_once() {
     let mut completed = study.log("P01", "trials");
     assert!(column(&completed, "status").contains(&"interrupted"));
     completed.retain(|row| row["status"] == "completed");
-    assert!(completed.iter().map(|row| number(row, "planned") as usize).eq(1..=4 * kills.div_ceil(2)));
+    let mut planned: Vec<_> = completed.iter().map(|row| number(row, "planned") as usize).collect();
+    planned.sort();
+    assert!(planned.into_iter().eq(1..=4 * kills.div_ceil(2)));
     assert_eq!(column(&study.log("P01", "responses"), "trial"), column(&completed, "trial"));
+    assert_eq!(column(&study.log("P01", "tracks"), "trial"), column(&completed, "trial"));
     assert!(study.log("P01", "gaze").is_sorted_by_key(|row| number(row, "t_us")));
     assert_eq!(study.json("replay study/sessions/P01 --verify")["unchecked_rows"], 0);
     assert_eq!(study.json("analyze study")["groups"][0]["sessions"][0]["ending"], "finished");

@@ -15,7 +15,8 @@ use crate::support::{Row, Running, Screen, Study, column, number};
 pub fn tracked_study(steps: Value) -> Study {
     let study = Study::small(steps);
     study.edit(|protocol| {
-        protocol["gaze"] = json!({ "calibration_points": 5, "measure_s": 0.3, "late_ms": 1000 })
+        protocol["gaze"] = json!({ "calibration_points": 5, "measure_s": 0.3, "late_ms": 1000 });
+        protocol["frame_rate_hz"] = json!(1);
     });
     fs::write(
         study.path("study/lab.json"),
@@ -136,12 +137,27 @@ fn a_session_through_gazepoint_locks_the_protocol() {
     let study = session_with_a_disconnection(Family::Gazepoint, 150, "");
     study.assert_refused("run study --participant P02 --gaze tobii", "no display");
     let status = study.json("status study");
-    assert_eq!((&status["orders"][0]["finished"], &status["needed"]), (&json!(["P01"]), &json!(1)));
+    assert_eq!((&status["orders"][0]["usable"], &status["needed"]), (&json!(["P01"]), &json!(1)));
     study.edit(|protocol| protocol["view"]["hysteresis"] = json!(0.1));
-    study.assert_refused("run study --participant P02 --gaze tobii", "since P01 took part (view.hysteresis)");
+    study.assert_refused("run study --participant P02 --gaze tobii", "(view.hysteresis); undo the change");
     study.assert_refused("run study --participant P02 --gaze tobii --pilot", "no display");
     study.assert_refused("tune study --budget 20000", "P01 has taken part");
     assert!(study.json("check study")["warnings"].to_string().contains("view.hysteresis"));
+
+    study.edit(|protocol| {
+        protocol["view"]["hysteresis"] = json!(0.25);
+        protocol["texts"] = json!({ "rest": "Rest." });
+    });
+    assert_eq!(study.json("amend study --reason typo"), json!({ "changes": ["texts.rest"], "pooled": true }));
+    study.assert_refused("amend study --reason again", "nothing to record");
+    study.assert_refused("run study --participant P02 --gaze tobii", "no display");
+    assert_eq!(study.json("status study")["needed"], 1);
+    study.edit(|protocol| protocol["view"]["hysteresis"] = json!(0.1));
+    assert_eq!(study.json("amend study --reason flicker")["pooled"], false);
+    assert_eq!(
+        (&study.json("status study")["needed"], &study.read_json("study/amendments.json")[1]["reason"]),
+        (&json!(2), &json!("flicker"))
+    );
 }
 
 #[test]
@@ -167,7 +183,9 @@ fn a_session_through_lsl_sends_markers() {
 fn a_stalled_renderer_loses_no_sample_at_1200_hz() {
     let seconds: f64 = std::env::var("TERRAGAZE_SOAK_S").map_or(12.0, |seconds| seconds.parse().unwrap());
     let study = tracked_study(json!([{ "each_condition": [{ "flight": { "duration_s": seconds / 2.0 } }] }]));
-    study.edit(|protocol| protocol["longest_frame_s"] = json!(60));
+    study.edit(|protocol| {
+        (protocol["longest_frame_s"], protocol["max_dropped_percent"]) = (json!(60), json!(100))
+    });
     let (screen, double) = (Screen::start(), Double::start(Family::Tobii2, 1200));
     let mut session = start(&study, &screen, &double, "run study --participant P01");
     watching(&screen, &double, || {
@@ -199,7 +217,7 @@ fn a_stalled_renderer_loses_no_sample_at_1200_hz() {
 }
 
 #[test]
-fn a_session_is_refused_without_its_tracker_or_with_the_wrong_screen() {
+fn a_session_is_refused_without_its_tracker_or_with_the_wrong_or_a_slow_screen() {
     let study = tracked_study(json!([{ "each_condition": [{ "flight": { "duration_s": 1 } }] }]));
     let (screen, double) = (Screen::start(), Double::start(Family::Tobii2, 120));
     let refusal = |environment: Vec<_>| {
@@ -219,6 +237,14 @@ fn a_session_is_refused_without_its_tracker_or_with_the_wrong_screen() {
         String::from_utf8(output.stderr).unwrap().contains("not the shape")
             && !study.path("study/sessions/P01").exists()
     );
+    fs::write(
+        study.path("study/lab.json"),
+        json!({ "screen_mm": TOBII_MONITOR_MM, "distance_mm": 650 }).to_string(),
+    )
+    .unwrap();
+    study.edit(|protocol| protocol["frame_rate_hz"] = json!(1000));
+    assert!(refusal(double.environment()).contains("the frame rate would give conditions away"));
+    study.assert_refused("run study --participant P01 --gaze tobii --stepped-clock", "keeps real time");
     fs::remove_file(study.path("study/lab.json")).unwrap();
     assert!(refusal(double.environment()).contains("needs a lab profile"));
 }

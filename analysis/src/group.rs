@@ -110,7 +110,7 @@ pub(crate) trait PoolKey {
 
 impl PoolKey for Header {
     fn pool_key(&self) -> [String; 3] {
-        [self.cohort(), self.protocol_hash.clone(), self.world_hash.clone()]
+        [self.cohort(), self.pool_hash(), self.world_hash.clone()]
     }
 }
 
@@ -123,5 +123,6 @@ fn marks(header: &Header) -> Vec<String> {
         GazeKind::Simulated => Some("Gaze was simulated, not tracked."),
     };
     let pilot = header.pilot.then_some("Pilot sessions.");
-    observer.into_iter().chain([gaze, pilot].into_iter().flatten().map(String::from)).collect()
+    let stepped = header.stepped_clock.then_some("The clock was stepped, so no time is real.");
+    observer.into_iter().chain([gaze, stepped, pilot].into_iter().flatten().map(String::from)).collect()
 }

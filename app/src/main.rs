@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, status, tune,
+    amend, analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, status, tune,
 };
 use output::Outcome;
 
@@ -44,10 +44,15 @@ enum Command {
     Tune(tune::Args),
     /// Check this computer, its display and its tracker
     Doctor(doctor::Args),
-    /// Count the finished sessions of each order, blind to their outcomes
+    /// Count the usable sessions of each order, blind to their outcomes
     Status(status::Args),
+    /// Record a change to a protocol that participants have been run under
+    Amend(amend::Args),
     /// Run a session
     Run(run::Args),
+    /// The operator's console, which `run` starts
+    #[command(hide = true)]
+    Console,
     /// Add simulated sessions, with no window
     Simulate(simulate::Args),
     /// Show, check or export a recorded session
@@ -72,6 +77,11 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
         Command::Doctor(args) => doctor::execute(args),
         Command::Status(args) => status::execute(args),
         Command::Run(args) => run::execute(args),
+        Command::Amend(args) => amend::execute(args),
+        Command::Console => {
+            terragaze_desk::console::show().map_err(anyhow::Error::msg)?;
+            Ok(Outcome::new("", serde_json::Value::Null))
+        }
         Command::Simulate(args) => simulate::execute(args),
         Command::Replay(args) => replay::execute(args),
         Command::Analyze(args) => analyze::execute(args),

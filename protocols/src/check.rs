@@ -9,9 +9,11 @@ use std::{
 use serde::Serialize;
 use terragaze_scene::Route;
 
-use crate::{Key, Protocol, Scale, Step};
+use crate::{CATCH, Key, Protocol, factor::MOST_CONDITIONS, step::StepCheck};
 
-const MOST_TRIALS: u64 = 10_000;
+const MOST_ITEMS: u64 = 10_000;
+/// A file can repeat one mistake without end.
+const MOST_PROBLEMS: usize = 100;
 const LONGEST_NAME: usize = 40;
 
 /// Something wrong or doubtful, and where in the file it is.
@@ -47,7 +49,27 @@ pub(crate) struct Problems(pub Vec<Problem>);
 
 impl Problems {
     pub fn add(&mut self, place: impl Display, message: impl Into<String>) {
-        self.0.push(Problem { place: place.to_string(), message: message.into() });
+        let problem = Problem { place: place.to_string(), message: message.into() };
+        if self.0.len() < MOST_PROBLEMS && !self.0.contains(&problem) {
+            self.0.push(problem);
+        }
+    }
+
+    pub fn listed(&mut self, place: impl Display, count: usize, most: usize) {
+        if !(1..=most).contains(&count) {
+            self.add(place, format!("list at least one, and at most {most}"));
+        }
+    }
+
+    /// Of a condition.
+    pub fn known<'a>(&mut self, place: String, name: &str, names: impl Iterator<Item = &'a str> + Clone) {
+        if names.clone().all(|known| known != name) {
+            let advice = match nearest(name, names.clone()) {
+                Some(suggestion) => format!("did you mean `{suggestion}`?"),
+                None => format!("use one of {}", names.collect::<Vec<_>>().join(", ")),
+            };
+            self.add(place, format!("no condition is called `{name}`; {advice}"));
+        }
     }
 
     pub fn within<T: PartialOrd + Display>(
@@ -64,7 +86,7 @@ impl Problems {
         }
     }
 
-    fn name(&mut self, place: impl Display, name: &str) {
+    pub fn name(&mut self, place: impl Display, name: &str) {
         if !is_plain_name(name) {
             self.add(
                 place,
@@ -76,7 +98,7 @@ impl Problems {
         }
     }
 
-    fn distinct_names<'a>(&mut self, list: &str, names: impl Iterator<Item = &'a String>) {
+    pub fn distinct_names<'a>(&mut self, list: &str, names: impl Iterator<Item = &'a String>) {
         let mut seen = HashMap::new();
         for (index, name) in names.enumerate() {
             self.name(format!("{list}[{index}].name"), name);
@@ -94,11 +116,46 @@ impl Protocol {
     /// Empty for a protocol that can be run.
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = Problems::default();
+        self.check_factors(&mut problems);
+        let groups = if problems.0.is_empty() { self.group_count() as u32 } else { 0 };
+        for slot in 1..=groups {
+            match self.try_resolving(slot) {
+                Ok(resolved) => problems = resolved.check_resolved(problems).problems,
+                Err(Problem { place, message }) => problems.add(place, message),
+            }
+        }
+        if problems.0.is_empty() {
+            self.check_schedule(&mut problems);
+        }
+        problems.0
+    }
+
+    fn check_schedule(&self, problems: &mut Problems) {
+        let schedule = self.schedule(1);
+        if schedule.trials().next().is_none() {
+            problems.add("steps", "they make no trials");
+        }
+        if let Some(primary) = self.plan.primary
+            && !schedule.trials().any(|trial| !trial.practice && trial.task.kind() == primary)
+        {
+            problems.add("plan.primary", format!("the steps have no {} outside practice", primary.words()));
+        }
+    }
+
+    /// All that participants read, each with its place. The protocol must have no factors left.
+    pub fn shown_texts(&self) -> Vec<(String, String)> {
+        self.check_resolved(Problems::default()).texts
+    }
+
+    fn check_resolved(&self, mut problems: Problems) -> StepCheck<'_> {
         if let Err(error) = self.world.validate() {
             problems.add(format!("world.{}", error.field), error.message);
         }
         self.look.check(&mut problems);
         self.gaze.check(&mut problems);
+        self.plan.check(&mut problems);
+        problems.within("frame_rate_hz", self.frame_rate_hz, 1.0..=1000.0);
+        problems.within("max_dropped_percent", self.max_dropped_percent, 0.0..=100.0);
         problems.within("view.distance_m", self.view.distance_m, 50.0..=20_000.0);
         problems.within("view.guard_radius_m", self.view.guard_radius_m, 2.0..=100.0);
         problems.within("view.hysteresis", self.view.hysteresis, 0.0..=1.0);
@@ -121,27 +178,26 @@ impl Protocol {
         self.check_paths(&mut problems);
         self.check_keys(&mut problems);
 
-        let mut steps = StepCheck { protocol: self, problems, scales: HashMap::new() };
-        let texts = serde_json::to_value(&self.texts).expect("texts are plain data");
-        for (name, text) in texts.as_object().into_iter().flatten() {
-            steps.check_text(format!("texts.{name}"), text.as_str().unwrap_or_default());
-        }
-        let trials = steps.check("steps", &self.steps, None);
-        if trials == 0 || trials > MOST_TRIALS {
-            steps
+        let mut check = StepCheck::new(self, problems);
+        let items = check.steps("steps", &self.steps, Default::default());
+        if items > MOST_ITEMS {
+            check
                 .problems
-                .add("steps", format!("they make {trials} trials; a session needs from 1 to {MOST_TRIALS}"));
+                .add("steps", format!("they make {items} trials and messages; the limit is {MOST_ITEMS}"));
         }
-        steps.problems.0
+        check
     }
 
     fn check_conditions(&self, problems: &mut Problems) {
-        if !(1..=24).contains(&self.conditions.len()) {
-            problems.add("conditions", "list from 1 to 24 conditions");
-        }
+        problems.listed("conditions", self.conditions.len(), MOST_CONDITIONS);
+        self.catch_condition().check("catch", problems);
         problems.distinct_names("conditions", self.conditions.iter().map(|condition| &condition.name));
         for (index, condition) in self.conditions.iter().enumerate() {
-            condition.check(&format!("conditions[{index}]"), problems);
+            condition.check(&condition.place(index), problems);
+            if condition.name.eq_ignore_ascii_case(CATCH) {
+                problems
+                    .add(format!("conditions[{index}].name"), "catch trials go by this name; choose another");
+            }
         }
     }
 
@@ -188,7 +244,9 @@ impl Protocol {
         };
         for (name, key) in keys.named() {
             refuse(name, key == Key::Escape, "ends the session");
+            refuse(name, key == Key::F1, "opens the console");
         }
+        refuse("second", keys.second == keys.first, "also means \"first\"");
         refuse("pop", Key::STEERING.contains(&keys.pop), "steers in free roam");
         refuse("different", keys.different == keys.same, "also means \"same\"");
         refuse(
@@ -196,130 +254,10 @@ impl Protocol {
             keys.next == keys.pop,
             "also reports pops, so a late report would skip the next screen",
         );
-        let chooses = keys.next.digit().is_some() || [Key::Left, Key::Right].contains(&keys.next);
+        let chooses =
+            keys.next.digit().is_some() || [Key::Left, Key::Right, Key::Up, Key::Down].contains(&keys.next);
         let decides = [Key::A, Key::C, Key::R].contains(&keys.next);
         refuse("next", decides, "is needed for calibration");
         refuse("next", chooses, "chooses a rating");
-    }
-}
-
-struct StepCheck<'a> {
-    protocol: &'a Protocol,
-    problems: Problems,
-    scales: HashMap<&'a str, &'a Scale>,
-}
-
-impl<'a> StepCheck<'a> {
-    /// Returns the number of trials. `inside` is the enclosing step, if any.
-    fn check(&mut self, list: &str, steps: &'a [Step], inside: Option<&Step>) -> u64 {
-        let each = steps
-            .iter()
-            .enumerate()
-            .map(|(index, step)| self.check_one(&format!("{list}[{index}]"), step, inside));
-        each.fold(0, u64::saturating_add)
-    }
-
-    fn check_one(&mut self, place: &str, step: &'a Step, inside: Option<&Step>) -> u64 {
-        match (step, inside) {
-            (Step::Flight { .. } | Step::Roam { .. } | Step::Rating(_), None) => {
-                self.problems
-                    .add(place, "this step needs a condition; put it inside `each_condition` or `practice`");
-            }
-            (Step::EachCondition(_) | Step::Practice { .. }, Some(_))
-            | (Step::SameDifferent { .. }, Some(Step::EachCondition(_))) => {
-                self.problems
-                    .add(place, "this step chooses its own conditions; move it out to the top level");
-            }
-            _ => {}
-        }
-        match step {
-            Step::Message(text) => {
-                self.check_text(format!("{place}.message"), text);
-                0
-            }
-            Step::Break { at_least_s } => {
-                self.problems.within(format!("{place}.break.at_least_s"), *at_least_s, 0.0..=3600.0);
-                0
-            }
-            Step::Flight { duration_s } | Step::Roam { duration_s } => {
-                let kind = if matches!(step, Step::Flight { .. }) { "flight" } else { "roam" };
-                self.problems.within(format!("{place}.{kind}.duration_s"), *duration_s, 0.5..=3600.0);
-                1
-            }
-            Step::Rating(scale) => {
-                self.check_scale(&format!("{place}.rating"), scale);
-                1
-            }
-            Step::SameDifferent { contrasts, repeats, clip_s, break_every } => {
-                let place = format!("{place}.same_different");
-                self.problems.within(format!("{place}.repeats"), *repeats, 1..=1000);
-                self.problems.within(format!("{place}.clip_s"), *clip_s, 0.1..=120.0);
-                self.problems.within(format!("{place}.break_every"), break_every.unwrap_or(1), 1..=10_000);
-                self.check_contrasts(&format!("{place}.contrasts"), contrasts);
-                contrasts.len() as u64 * 4 * u64::from(*repeats)
-            }
-            Step::EachCondition(steps) => {
-                let trials = self.check(&format!("{place}.each_condition"), steps, Some(step));
-                trials.saturating_mul(self.protocol.conditions.len() as u64)
-            }
-            Step::Practice { condition, steps } => {
-                self.check_condition(format!("{place}.practice.condition"), condition);
-                self.check(&format!("{place}.practice.steps"), steps, Some(step))
-            }
-        }
-    }
-
-    fn check_scale(&mut self, place: &str, scale: &'a Scale) {
-        self.problems.name(format!("{place}.name"), &scale.name);
-        self.problems.within(format!("{place}.points"), scale.points, 2..=9);
-        self.check_text(format!("{place}.question"), &scale.question);
-        if self.scales.insert(&scale.name, scale).is_some_and(|other| other != scale) {
-            let message = "is another scale elsewhere, and the two would be averaged; make them the same, \
-                           or rename one";
-            self.problems.add(format!("{place}.name"), format!("\"{}\" {message}", scale.name));
-        }
-    }
-
-    fn check_text(&mut self, place: String, text: &str) {
-        let filled = self.protocol.fill_keys(text);
-        let mut braced = filled.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-        if let Some(word) = braced.find(|word| is_plain_name(word)) {
-            self.problems.add(
-                place,
-                format!("{{{word}}} stands for no key; use {{pop}}, {{same}}, {{different}} or {{next}}"),
-            );
-        }
-    }
-
-    fn check_contrasts(&mut self, place: &str, contrasts: &[[String; 2]]) {
-        if contrasts.is_empty() {
-            self.problems.add(place, "list at least one pair of conditions");
-        }
-        for (index, [a, b]) in contrasts.iter().enumerate() {
-            self.check_condition(format!("{place}[{index}][0]"), a);
-            self.check_condition(format!("{place}[{index}][1]"), b);
-            if a == b {
-                self.problems.add(
-                    format!("{place}[{index}]"),
-                    "name two different conditions; same pairs are added for you",
-                );
-            } else if contrasts[..index].iter().any(|earlier| earlier.contains(a) && earlier.contains(b)) {
-                self.problems.add(
-                    format!("{place}[{index}]"),
-                    "this pair is listed already, and both orders are shown; remove it",
-                );
-            }
-        }
-    }
-
-    fn check_condition(&mut self, place: String, name: &str) {
-        if self.protocol.condition(name).is_none() {
-            let names = || self.protocol.conditions.iter().map(|condition| condition.name.as_str());
-            let advice = match nearest(name, names()) {
-                Some(suggestion) => format!("did you mean `{suggestion}`?"),
-                None => format!("use one of {}", names().collect::<Vec<_>>().join(", ")),
-            };
-            self.problems.add(place, format!("no condition is called `{name}`; {advice}"));
-        }
     }
 }

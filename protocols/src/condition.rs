@@ -1,5 +1,7 @@
 //! A condition: a scheme, and the factors that can be crossed with it.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use terragaze_lod::{Scheme, Transition};
@@ -23,7 +25,14 @@ pub struct Condition {
     /// Makes the gaze that this condition gets worse than the tracker's.
     #[serde(default)]
     pub degrade_gaze: Degradation,
+    /// Of one that was made by crossing: its level of each factor, and under `condition` the one it was made from.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(skip)]
+    pub levels: BTreeMap<String, String>,
 }
+
+/// The name of the obviously degraded condition that every protocol has.
+pub const CATCH: &str = "catch";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -67,6 +76,27 @@ pub struct Degradation {
 }
 
 impl Condition {
+    pub fn plain(name: &str, scheme: Scheme) -> Self {
+        Self {
+            name: name.into(),
+            scheme,
+            transition: Transition::Swap,
+            only_in_saccades: None,
+            blur: None,
+            degrade_gaze: Degradation::default(),
+            levels: BTreeMap::new(),
+        }
+    }
+
+    /// For messages. One that was made by crossing has no index in the file.
+    pub(crate) fn place(&self, index: usize) -> String {
+        if self.levels.is_empty() {
+            format!("conditions[{index}]")
+        } else {
+            format!("conditions[{}]", self.name)
+        }
+    }
+
     pub(crate) fn check(&self, place: &str, problems: &mut Problems) {
         let cell = |value| ("cell_deg", value, 0.001..=20.0);
         let fovea = |value| ("fovea_deg", value, 0.0..=60.0);

@@ -60,7 +60,12 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 
 fn explain(path: &str, error: &serde_json::Error) -> Problem {
     let position = format!("line {} column {}", error.line(), error.column());
-    let mut message = error.to_string().replace(&format!(" at {position}"), "");
+    let message = plain_message(error.to_string().replace(&format!(" at {position}"), ""));
+    let path = path.trim_end_matches(['?', '.']);
+    Problem { place: if path.is_empty() { position } else { format!("{path} ({position})") }, message }
+}
+
+pub(crate) fn plain_message(mut message: String) -> String {
     // serde quotes the unknown name first and the known ones after it.
     if message.starts_with("unknown ") {
         let mut quoted = message.split('`').skip(1).step_by(2);
@@ -82,6 +87,5 @@ fn explain(path: &str, error: &serde_json::Error) -> Problem {
     } else if message.contains("unit variant, expected") {
         message = "this needs its settings, in the form {\"name\": {\"setting\": value}}".into();
     }
-    let path = path.trim_end_matches(['?', '.']);
-    Problem { place: if path.is_empty() { position } else { format!("{path} ({position})") }, message }
+    message
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A key by its place on a US keyboard, whatever layout is set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[rustfmt::skip]
 pub enum Key {
@@ -18,7 +18,7 @@ pub enum Key {
     #[serde(rename = "7")] Digit7,
     #[serde(rename = "8")] Digit8,
     #[serde(rename = "9")] Digit9,
-    Space, Enter, Escape, Left, Right, Up, Down,
+    Space, Enter, Escape, Left, Right, Up, Down, F1,
 }
 
 impl Key {

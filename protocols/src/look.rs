@@ -1,18 +1,18 @@
 //! How the terrain is lit and textured. It is the same in all conditions.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::Problems;
+use crate::{StudyFile, check::Problems};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Look {
     /// If false, each material has only its mean colour.
     pub textured: bool,
-    /// Pictures of your own. A material without one gets a generated texture.
+    /// PNGs of your own that tile. A material without one gets a generated texture.
     pub textures: Textures,
     /// The width of ground that a texture covers before it repeats.
     pub texture_m: f32,
@@ -48,46 +48,15 @@ impl Default for Look {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Textures {
-    pub rock: Option<TextureFile>,
-    pub grass: Option<TextureFile>,
-    pub snow: Option<TextureFile>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TextureFile {
-    /// A PNG that tiles, from the study's folder.
-    pub file: PathBuf,
-    /// Filled in when the protocol is read, so that a changed picture is a changed protocol.
-    #[serde(default)]
-    pub hash: String,
-}
-
-impl TextureFile {
-    /// Refuses a picture that is not the one with this hash, if that is known.
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        const LARGEST_BYTES: u64 = 128 << 20;
-        let unreadable = |cause| format!("cannot read {}: {cause}", path.display());
-        if path.metadata().map_err(unreadable)?.len() > LARGEST_BYTES {
-            return Err(format!("{} is larger than {} MiB", path.display(), LARGEST_BYTES >> 20));
-        }
-        let bytes = std::fs::read(path).map_err(unreadable)?;
-        let unchanged = self.hash.is_empty() || self.hash == blake3::hash(&bytes).to_string();
-        unchanged
-            .then_some(bytes)
-            .ok_or_else(|| format!("{} is not the picture that its hash names", path.display()))
-    }
-
-    /// The name of a session's own copy.
-    pub fn copy_name(&self) -> String {
-        format!("texture-{:.16}.png", self.hash)
-    }
+    pub rock: Option<StudyFile>,
+    pub grass: Option<StudyFile>,
+    pub snow: Option<StudyFile>,
 }
 
 impl Textures {
     pub const MATERIALS: [&str; 3] = ["rock", "grass", "snow"];
 
-    pub fn files(&self) -> [Option<&TextureFile>; 3] {
+    pub fn files(&self) -> [Option<&StudyFile>; 3] {
         [&self.rock, &self.grass, &self.snow].map(Option::as_ref)
     }
 }
@@ -105,10 +74,8 @@ impl Look {
     pub(crate) fn hash_textures(&mut self, study: &Path, problems: &mut Problems) {
         let Textures { rock, grass, snow } = &mut self.textures;
         for (texture, material) in [rock, grass, snow].into_iter().zip(Textures::MATERIALS) {
-            let Some(texture) = texture else { continue };
-            match texture.read(&study.join(&texture.file)) {
-                Ok(bytes) => texture.hash = blake3::hash(&bytes).to_string(),
-                Err(cause) => problems.add(format!("look.textures.{material}.file"), cause),
+            if let Some(texture) = texture {
+                texture.fill_hash(study, &format!("look.textures.{material}"), problems);
             }
         }
     }

@@ -1,4 +1,13 @@
-//! Counterbalanced orders.
+//! Counterbalanced and shuffled orders.
+
+use rand::{Rng, rngs::ChaCha8Rng};
+
+/// Written out, because rand may change its own shuffle between releases.
+pub fn shuffle<T>(items: &mut [T], rng: &mut ChaCha8Rng) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, (rng.next_u64() % (last as u64 + 1)) as usize);
+    }
+}
 
 /// A Williams design: over all its rows, each condition takes each position, and directly follows each
 /// other condition, equally often. An odd number of conditions needs twice as many rows.

@@ -4,11 +4,14 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use terragaze_lod::ViewSettings;
+use terragaze_lod::{Scheme, ViewSettings};
 use terragaze_scene::{PathSpec, RoamSettings};
 use terragaze_terrain::WorldSpec;
 
-use crate::{Condition, FileError, GazeSettings, Key, Look, Step, Texts, check::Problems, json};
+use crate::{
+    CATCH, Condition, Factor, FileError, GazeSettings, Key, Look, Plan, Scale, Step, StudyFile, Texts,
+    as_written, check::Problems, json,
+};
 
 pub const PROTOCOL_FILE: &str = "protocol.json";
 pub const SCHEMA_FILE: &str = "protocol.schema.json";
@@ -23,6 +26,11 @@ pub struct Protocol {
     pub schema: Option<String>,
     /// Heads the report.
     pub title: String,
+    /// The study's question, design and sample size, for people.
+    #[serde(default)]
+    pub about: String,
+    #[serde(default)]
+    pub plan: Plan,
     /// Shuffles the trials, and picks the stretch of a path that each shows.
     #[serde(default)]
     pub seed: u64,
@@ -35,6 +43,11 @@ pub struct Protocol {
     #[serde(default)]
     pub gaze: GazeSettings,
     pub conditions: Vec<Condition>,
+    #[serde(default)]
+    pub factors: Vec<Factor>,
+    /// Draws the obviously degraded clip of a catch trial.
+    #[serde(default = "default_catch_scheme")]
+    pub catch_scheme: Scheme,
     pub paths: Vec<PathSpec>,
     #[serde(default)]
     pub roam: RoamSettings,
@@ -42,13 +55,25 @@ pub struct Protocol {
     pub keys: Keys,
     #[serde(default)]
     pub texts: Texts,
+    /// The scale of the steps that ask for confidence.
+    #[serde(default = "Scale::confidence")]
+    pub confidence: Scale,
+    /// A TrueType or OpenType font, for scripts that the built-in one lacks.
+    #[serde(default)]
+    pub font: Option<StudyFile>,
+    /// A real session needs a display at least this fast, and a GPU that keeps up with it in every condition.
+    #[serde(default = "default_frame_rate_hz")]
+    pub frame_rate_hz: f64,
+    /// A trial with a tracker is spoiled if it misses more than this share of the display's refreshes.
+    #[serde(default = "default_max_dropped_percent")]
+    pub max_dropped_percent: f64,
     /// A fixation cross shows for this long before every clip.
     #[serde(default = "default_blank_s")]
     pub blank_s: f64,
-    /// A trial in which one frame lasts longer than this is stopped and shown again.
+    /// A trial in which one frame lasts longer than this is spoiled.
     #[serde(default = "default_longest_frame_s")]
     pub longest_frame_s: f64,
-    /// A trial that a long frame or lost gaze has spoiled is shown again at most this often.
+    /// A spoiled trial is shown again at most this often.
     #[serde(default = "default_most_repeats")]
     pub most_repeats: u32,
     /// A key press counts towards a pop if it follows within this span, in seconds.
@@ -59,6 +84,18 @@ pub struct Protocol {
     pub pop_floor_deg: f64,
     /// What happens in a session, in order.
     pub steps: Vec<Step>,
+}
+
+fn default_catch_scheme() -> Scheme {
+    Scheme::Distance { cell_deg: 4.0 }
+}
+
+fn default_frame_rate_hz() -> f64 {
+    60.0
+}
+
+fn default_max_dropped_percent() -> f64 {
+    5.0
 }
 
 fn default_blank_s() -> f64 {
@@ -89,13 +126,23 @@ pub struct Keys {
     pub pop: Key,
     pub same: Key,
     pub different: Key,
+    /// Chooses the first clip of a pair.
+    pub first: Key,
+    pub second: Key,
     /// Leaves a message, and confirms a rating.
     pub next: Key,
 }
 
 impl Default for Keys {
     fn default() -> Self {
-        Self { pop: Key::Space, same: Key::F, different: Key::J, next: Key::Enter }
+        Self {
+            pop: Key::Space,
+            same: Key::F,
+            different: Key::J,
+            first: Key::F,
+            second: Key::J,
+            next: Key::Enter,
+        }
     }
 }
 
@@ -105,6 +152,7 @@ impl Protocol {
         json::read_checked(&study.join(PROTOCOL_FILE), |protocol: &mut Self| {
             let mut problems = Problems(protocol.problems());
             protocol.look.hash_textures(study, &mut problems);
+            protocol.font.iter_mut().for_each(|font| font.fill_hash(study, "font", &mut problems));
             problems.0
         })
     }
@@ -117,8 +165,7 @@ impl Protocol {
 
     /// Of the design with its defaults filled in, so that layout and key order do not count.
     pub fn hash(&self) -> String {
-        let written = serde_json::to_string(self).and_then(|text| serde_json::from_str(&text));
-        Self::hash_of(&written.expect("a protocol is plain data"))
+        Self::hash_of(&as_written(self))
     }
 
     /// Of one as it was stored, perhaps by a version that had fewer settings.
@@ -147,21 +194,53 @@ impl Protocol {
         })
     }
 
-    pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.conditions.iter().find(|condition| condition.name == name)
+    pub fn condition(&self, name: &str) -> Option<Condition> {
+        let listed = self.conditions.iter().find(|condition| condition.name == name).cloned();
+        listed.or_else(|| (name == CATCH).then(|| self.catch_condition()))
+    }
+
+    pub(crate) fn catch_condition(&self) -> Condition {
+        Condition::plain(CATCH, self.catch_scheme)
+    }
+
+    pub fn condition_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.conditions.iter().map(|condition| condition.name.as_str())
+    }
+
+    /// The first condition with nothing to see.
+    pub fn baseline(&self) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.is_baseline())
+    }
+
+    /// Which of the two is known to be the worse: the catch condition, or any against a plain reference.
+    pub fn degraded_in(&self, contrast: &[String; 2]) -> Option<usize> {
+        let rank = |name: &String| match self.condition(name) {
+            _ if name == CATCH => 2,
+            Some(condition) if condition.is_baseline() => 0,
+            _ => 1,
+        };
+        let [first, second] = contrast.each_ref().map(rank);
+        (first != second).then_some(usize::from(second > first))
     }
 
     /// The text as participants read it, with the keys' names filled in.
     pub fn fill_keys(&self, text: &str) -> String {
-        self.keys
-            .named()
-            .iter()
-            .fold(text.into(), |text, (name, key)| text.replace(&format!("{{{name}}}"), &key.label()))
+        let label = |key: &Key| self.texts.key_names.get(key).cloned().unwrap_or_else(|| key.label());
+        let fill =
+            |text: String, (name, key): &(&str, Key)| text.replace(&format!("{{{name}}}"), &label(key));
+        self.keys.named().iter().fold(text.into(), fill)
     }
 }
 
 impl Keys {
-    pub(crate) fn named(&self) -> [(&'static str, Key); 4] {
-        [("pop", self.pop), ("same", self.same), ("different", self.different), ("next", self.next)]
+    pub(crate) fn named(&self) -> [(&'static str, Key); 6] {
+        [
+            ("pop", self.pop),
+            ("same", self.same),
+            ("different", self.different),
+            ("first", self.first),
+            ("second", self.second),
+            ("next", self.next),
+        ]
     }
 }

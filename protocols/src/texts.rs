@@ -1,9 +1,13 @@
 //! The prompts that are not part of any one step.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Prompts. Here and in every step's text, {pop}, {same}, {different} and {next} stand for the keys.
+use crate::Key;
+
+/// Prompts. Here and in every step's text, {pop}, {same}, {different}, {first}, {second} and {next} stand for the keys.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Texts {
@@ -15,6 +19,31 @@ pub struct Texts {
     pub same_different: String,
     /// Under that question.
     pub same_different_keys: String,
+    /// After a pair of clips in a forced choice.
+    pub forced_choice: String,
+    /// After a pair of clips in a test of preference.
+    pub preference: String,
+    /// Under those two.
+    pub clip_keys: String,
+    /// Under a question that takes free text.
+    pub typing: String,
+    /// Feedback in practice.
+    pub right: String,
+    pub wrong: String,
+    /// Feedback on an isolated pop that got no press in time.
+    pub missed: String,
+    /// Feedback on a press in a trial with no pop.
+    pub no_pop: String,
+    /// Feedback on a pursuit; {percent} is the time on the target.
+    pub followed: String,
+    /// When a practice is repeated for its criterion.
+    pub practice_again: String,
+    /// While the experimenter has paused the session.
+    pub paused: String,
+    /// While the session waits for the experimenter.
+    pub call_experimenter: String,
+    /// While the window is not at its size.
+    pub resized: String,
     /// In a break.
     pub rest: String,
     /// While another window has the keyboard.
@@ -39,6 +68,12 @@ pub struct Texts {
     pub disconnected: String,
     /// There, before the validation that closes a session.
     pub last_validation: String,
+    /// There, before the tracker's own words.
+    pub calibration_failed: String,
+    /// There, in the hint, when a calibration is optional.
+    pub calibrate_key: String,
+    /// What participants call the keys, such as {"space": "Leertaste"}.
+    pub key_names: BTreeMap<Key, String>,
 }
 
 impl Default for Texts {
@@ -48,9 +83,21 @@ impl Default for Texts {
             rate: "Choose with the number or arrow keys, then press {next}".into(),
             same_different: "Was the landscape drawn in the same way both times?".into(),
             same_different_keys: "{same}: same          {different}: different".into(),
+            forced_choice: "In which clip was the landscape drawn worse?".into(),
+            preference: "Which clip looked better?".into(),
+            clip_keys: "{first}: the first          {second}: the second".into(),
+            typing: "Type your answer, if you have one, then press Enter".into(),
+            right: "Right.".into(),
+            wrong: "Wrong.".into(),
+            missed: "There was a pop. Press {pop} as soon as you see one.".into(),
+            no_pop: "There was no pop that time.".into(),
+            followed: "Your eyes were on the target {percent}% of the time.".into(),
+            practice_again: "Let us practise that once more.".into(),
+            paused: "The session is paused.".into(),
+            call_experimenter: "Please call the experimenter.".into(),
+            resized: "The window has changed its size.\nThe session goes on once it is as it was.".into(),
             rest: "Take a short break and rest your eyes.".into(),
-            unfocused: "Another window took the keyboard.\nClick here, and the trial will start again."
-                .into(),
+            unfocused: "Another window took the keyboard.\nClick here to go on.".into(),
             resumed: "The session goes on where it stopped.".into(),
             quit: "End the session now?\n\nY: end it          N: go on".into(),
             consent: "This study records and stores where you look and how large your pupils are, to learn \
@@ -64,6 +111,9 @@ impl Default for Texts {
             eyes_lost: "The eye tracker lost your eyes.".into(),
             disconnected: "The eye tracker is disconnected.\nPlease call the experimenter.".into(),
             last_validation: "Please follow the dot one last time.".into(),
+            calibration_failed: "The calibration failed:".into(),
+            calibrate_key: "C: calibrate".into(),
+            key_names: BTreeMap::new(),
         }
     }
 }

@@ -11,7 +11,7 @@ fn load(bytes: &[u8]) -> Result<Protocol, String> {
 #[test]
 fn mistakes_are_refused_with_their_place_and_a_suggestion() {
     let cases = [
-        ("\"hysteresis\"", "\"hysterisis\"", "view.hysterisis (line 6", "did you mean `hysteresis`?"),
+        ("\"hysteresis\"", "\"hysterisis\"", "view.hysterisis (line 7", "did you mean `hysteresis`?"),
         ("\"each_condition\"", "\"each_conditon\"", "steps[1]", "did you mean `each_condition`?"),
         (
             "\"duration_s\": 6",
@@ -41,7 +41,7 @@ fn mistakes_are_refused_with_their_place_and_a_suggestion() {
         ("\"blank_s\": 0.5", "\"blank_s\": 0.5, \"blank_s\": 1", "line", "duplicate field `blank_s`"),
         ("\"repeats\": 1", "\"repeats\": 4000000000", "repeats", "from 1 to 1000"),
         ("Press {pop} at", "Press {Pop} at", "each_condition[0].message", "{Pop} stands for no key"),
-        ("\"name\": \"responsiveness\"", "\"name\": \"quality\"", "rating.name", "would be averaged"),
+        ("\"name\": \"responsiveness\"", "\"name\": \"quality\"", "rating.name", "would be pooled"),
         (
             "\"name\": \"gaze\",",
             "\"name\": \"gaze\", \"transition\": \"fade\",",
@@ -93,4 +93,70 @@ fn a_lab_profile_in_centimetres_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, r#"{"screen_mm": [597, 336], "distance_mm": 60}"#).unwrap();
     assert!(LabProfile::load(file.path()).unwrap_err().to_string().contains("distance_mm: 60 is impossible"));
+}
+
+#[test]
+fn mistakes_in_factors_tracks_and_tasks_are_refused_with_their_cause() {
+    let cases = [
+        (
+            "masking",
+            "{ \"blur\": {} }",
+            "{ \"blur.fovea\": 3 }",
+            "levels[3].set",
+            "did you mean `fovea_deg`?",
+        ),
+        (
+            "masking",
+            "{ \"blur\": {} }",
+            "{ \"look.textured\": false }",
+            "levels[3].set",
+            "within participants cannot",
+        ),
+        (
+            "masking",
+            "{ \"blur\": {} }",
+            "{ \"blur.fovea_deg\": 99 }",
+            "conditions[gaze-blur].blur",
+            "from 0 to 60",
+        ),
+        ("masking", "\"name\": \"gaze\"", "\"name\": \"Catch\"", "contrasts", "no condition is called"),
+        ("masking", "\"forced_choice\", \"margin", "\"pursuit\", \"margin", "plan.primary", "no pursuit"),
+        (
+            "latency-tolerance",
+            "degrade_gaze.latency_ms",
+            "degrade_gaze.latency",
+            "tracks[0].varies",
+            "`latency_ms`?",
+        ),
+        (
+            "latency-tolerance",
+            "degrade_gaze.latency_ms",
+            "scheme.cell_deg",
+            "tracks[0].varies",
+            "unknown field",
+        ),
+        ("latency-tolerance", "\"hardest\": 10", "\"hardest\": 0", "tracks[0]", "set `linear`"),
+        ("latency-tolerance", "\"easiest\": 800", "\"easiest\": 8000", "tracks[0].easiest", "from 0 to 2000"),
+        (
+            "latency-tolerance",
+            "[\"catch\", \"reference\"]",
+            "[\"gaze\", \"hybrid\"]",
+            "criterion",
+            "right answer",
+        ),
+        (
+            "pop-threshold",
+            "\"reference\": { \"cell_arcmin\"",
+            "\"distance\": { \"cell_deg\"",
+            "conditions",
+            "`reference` scheme",
+        ),
+        ("pursuit", "\"repeats\": 3", "\"repeats\": 1000000000", "block.repeats", "from 1 to 1000"),
+        ("pursuit", "\"pause_at\": 3", "\"pause_at\": 5", "pause_at", "from 1 to 4"),
+    ];
+    for (study, right, wrong, place, advice) in cases {
+        let refusal =
+            load(ready_study(study).unwrap().replacen(right, wrong, 1).as_bytes()).expect_err(wrong);
+        assert!(refusal.contains(place) && refusal.contains(advice), "{wrong}: {refusal}");
+    }
 }

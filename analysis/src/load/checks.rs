@@ -35,7 +35,7 @@ pub(super) fn checks(recording: &Recording) -> Result<Vec<Check>, RecordingError
         rows: rows.to_vec(),
     };
     let mut checks: Vec<Check> = rows.chunk_by(|a, b| a.check == b.check).map(check).collect();
-    for EventRow { t_us, event } in recording.rows()? {
+    for EventRow { t_us, event, .. } in recording.rows()? {
         let decision = match event {
             EventKind::ValidationAccepted => Decision::Accepted,
             EventKind::ValidationOverridden => Decision::Overridden,

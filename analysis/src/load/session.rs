@@ -65,7 +65,7 @@ pub(crate) struct Watch {
 impl Session {
     pub fn read(folder: &Path, name: &str) -> Result<Self, RecordingError> {
         let recording = Recording::open(folder)?;
-        let (rows, responses) = (recording.rows::<TrialRow>()?, recording.rows::<ResponseRow>()?);
+        let (rows, responses) = (recording.trials()?, recording.rows::<ResponseRow>()?);
         let attempts: Vec<TrialRow> = rows.iter().filter(|row| !row.practice).cloned().collect();
         let completed: Vec<_> = attempts.iter().filter(|row| row.status == TrialStatus::Completed).collect();
         let numbers: Vec<i64> = completed.iter().map(|row| row.trial.into()).collect();
@@ -122,6 +122,11 @@ impl Trial {
         };
         let trial = Self { row: row.clone(), duration_s, watch: None, answer: None };
         match row.task {
+            TaskKind::IsolatedPop | TaskKind::Pursuit => Some(trial),
+            TaskKind::ForcedChoice | TaskKind::Preference | TaskKind::Question => Some(Self {
+                answer: Some(answer(|answer| answer.response != Response::Confidence)?),
+                ..trial
+            }),
             TaskKind::Rating => {
                 Some(Self { answer: Some(answer(|answer| answer.rating.is_some())?), ..trial })
             }

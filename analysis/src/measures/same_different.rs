@@ -2,7 +2,7 @@
 
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use serde::Serialize;
-use terragaze_protocols::Task;
+use terragaze_protocols::{Pair, Task, TaskKind};
 use terragaze_recording::Response;
 use terragaze_stats::{Differencing, Estimate, PairCounts, group_d_prime, serialize_unbounded};
 
@@ -67,7 +67,7 @@ fn planned(pool: &Pool) -> Vec<[&str; 2]> {
     let place = |name: &str| pool.conditions().position(|condition| condition == name);
     let mut contrasts = Vec::new();
     for task in pool.planned_tasks() {
-        if let Task::SameDifferent { contrast: [a, b], .. } = task {
+        if let Task::Pair(Pair { asks: TaskKind::SameDifferent, contrast: [a, b], .. }) = task {
             contrasts.push([a.as_str(), b.as_str()]);
         }
     }

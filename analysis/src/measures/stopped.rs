@@ -47,9 +47,12 @@ impl Attempts {
                 TrialStatus::Completed => &mut attempts.completed,
                 TrialStatus::GazeLost => &mut attempts.gaze_lost,
                 TrialStatus::Disconnected => &mut attempts.disconnected,
-                TrialStatus::Stalled => &mut attempts.stalled,
+                TrialStatus::Stalled | TrialStatus::DroppedFrames => &mut attempts.stalled,
                 TrialStatus::FocusLost => &mut attempts.focus_lost,
-                TrialStatus::Interrupted => &mut attempts.interrupted,
+                TrialStatus::Interrupted
+                | TrialStatus::NoPop
+                | TrialStatus::Repeated
+                | TrialStatus::Skipped => &mut attempts.interrupted,
             } += 1;
         }
         Self { stopped_percent: percent(all - attempts.completed, all), ..attempts }

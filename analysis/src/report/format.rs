@@ -36,6 +36,11 @@ pub(super) fn task(task: TaskKind) -> &'static str {
         TaskKind::Roam => "Free roam",
         TaskKind::Rating => "Ratings",
         TaskKind::SameDifferent => "Pairs",
+        TaskKind::ForcedChoice => "Forced choices",
+        TaskKind::Preference => "Preferences",
+        TaskKind::IsolatedPop => "Isolated pops",
+        TaskKind::Pursuit => "Pursuits",
+        TaskKind::Question => "Questions",
     }
 }
 

@@ -149,7 +149,7 @@ impl MadeUp {
     /// Without an ending, in the participant's folder unless another is named.
     pub fn save_as(&mut self, study: &Path, folder: Option<&str>) {
         let folder = study.join(SESSIONS_FOLDER).join(folder.unwrap_or(&self.header.participant));
-        let mut logs = Logs::create(&folder, &self.header).unwrap();
+        let mut logs = Logs::create(&folder, &self.header, &[]).unwrap();
         logs.take(&mut self.records).unwrap();
         logs.flush().unwrap();
     }

@@ -48,7 +48,8 @@ fn simulate_study(study: &Path) {
             let mut header =
                 Header::new(&format!("{}{slot}", kind.name()), &protocol, slot, scenery.world.hash(), source);
             header.observer = Some(kind.name().into());
-            let mut logs = Logs::create(&study.join("sessions").join(&header.participant), &header).unwrap();
+            let mut logs =
+                Logs::create(&study.join("sessions").join(&header.participant), &header, &[]).unwrap();
             simulate(Session::new(header, scenery.clone()), kind, 1, &mut logs).unwrap();
             logs.flush().unwrap();
         }

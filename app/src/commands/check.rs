@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use terragaze_protocols::Problem;
 use terragaze_stage::Appearance;
-use terragaze_study::{Rehearsal, Roster};
+use terragaze_study::{Lock, Rehearsal, Roster, pop_warnings};
 
 use crate::{arguments::load_protocol, lab, output::Outcome, worlds};
 
@@ -15,22 +15,27 @@ pub struct Args {
 pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&study)?;
     let display = lab::display(lab::find(None, Some(&study))?.map(|(_, lab)| lab).as_ref());
-    Appearance::load(&protocol.look, &study)?;
+    for resolved in (1..=protocol.group_count() as u32).map(|slot| protocol.resolved(slot)) {
+        Appearance::load(&resolved.look, &study)?.with_font(&resolved, &study, false)?;
+    }
     let (schedule, mut warnings, orders) =
         (protocol.schedule(1), protocol.warnings(), protocol.order_count());
     warnings.extend(
-        Roster::read(&study)?
-            .protocol_change(&protocol)
+        Lock::read(&study, &Roster::read(&study)?)?
+            .breach(&protocol)
             .map(|message| Problem { place: "sessions".into(), message }),
     );
-    warnings.extend(Rehearsal::new(protocol.clone(), &*worlds::scenery(&protocol)?, display)?.warnings());
+    let scenery = worlds::scenery(&protocol)?;
+    warnings.extend(Rehearsal::new(protocol.clone(), &scenery, display)?.warnings());
+    warnings.extend(pop_warnings(&protocol, &scenery, display));
     for warning in &warnings {
         eprintln!("warning: {warning}");
     }
     let (trials, duration_s) = (schedule.trials().count(), schedule.duration_s(&protocol));
+    let recruit =
+        if orders > 1 { format!(" Recruit a multiple of {orders} participants.") } else { String::new() };
     let text = format!(
-        "The protocol is valid: {trials} trials in about {:.0} minutes. Recruit a multiple of {orders} \
-         participants.",
+        "The protocol is valid: {trials} trials in about {:.0} minutes, without calibration.{recruit}",
         (duration_s / 60.0).max(1.0)
     );
     let json = json!({ "trials": trials, "duration_s": duration_s.round(), "orders": orders, "hash": protocol.hash(), "warnings": warnings });

@@ -2,10 +2,11 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 use serde_json::{Value, json};
+use terragaze_protocols::as_written;
 use terragaze_recording::GazeKind;
 use terragaze_scene::PathSpec;
 use terragaze_stage::{Appearance, Explore, Set, WindowOptions, perform};
-use terragaze_study::{as_written, edit_protocol};
+use terragaze_study::edit_protocol;
 use terragaze_trackers::Clock;
 
 use crate::{
@@ -50,7 +51,7 @@ fn save_path(study: Option<&Path>, mut path: PathSpec) -> Result<String, String>
 }
 
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
-    let mut protocol = protocol_or_default(args.study.as_deref())?;
+    let mut protocol = protocol_or_default(args.study.as_deref())?.resolved(1);
     protocol.roam.endless = !args.bounded;
     if let Some(limit) = protocol.endless_limit().filter(|_| !args.bounded) {
         anyhow::bail!("{limit}, or give --bounded");

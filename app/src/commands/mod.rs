@@ -1,5 +1,6 @@
 //! One module per command, each with its `Args` and its `execute`.
 
+pub mod amend;
 pub mod analyze;
 pub mod bake;
 pub mod check;

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use terragaze_protocols::{Schedule, Task};
-use terragaze_recording::TaskKind;
+use terragaze_protocols::{Catch, Schedule, Task, TaskKind};
 
 use crate::{arguments::load_protocol, output::Outcome};
 
@@ -26,9 +25,14 @@ struct OrderRow<'a> {
 #[derive(Serialize)]
 struct TrialRow<'a> {
     participant: u32,
+    /// The levels of the factors between participants.
+    group: String,
     trial: u32,
     task: TaskKind,
     practice: bool,
+    block: Option<&'a str>,
+    catch: Option<Catch>,
+    track: Option<&'a str>,
     position: Option<u32>,
     condition: &'a str,
     second_condition: Option<&'a str>,
@@ -36,6 +40,9 @@ struct TrialRow<'a> {
     path: Option<&'a str>,
     path_start_permille: Option<u32>,
     duration_s: Option<f64>,
+    eccentricity_deg: Option<f32>,
+    displacement_deg: Option<f32>,
+    after_saccade_ms: Option<u32>,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
@@ -63,22 +70,32 @@ fn order_rows(schedule: &Schedule) -> impl Iterator<Item = OrderRow<'_>> {
 fn trial_rows(schedule: &Schedule) -> impl Iterator<Item = TrialRow<'_>> {
     schedule.trials().zip(1..).map(|(trial, number)| {
         let clip = trial.task.clip();
+        // A track chooses as it goes.
+        let pop = match trial.task {
+            Task::IsolatedPop { pop, .. } if trial.track.is_none() && trial.catch != Some(Catch::Empty) => {
+                Some(pop)
+            }
+            _ => None,
+        };
         TrialRow {
             participant: schedule.slot,
+            group: schedule.groups.values().cloned().collect::<Vec<_>>().join("-"),
             trial: number,
-            task: (&trial.task).into(),
+            task: trial.task.kind(),
             practice: trial.practice,
+            block: trial.block.as_deref(),
+            catch: trial.catch,
+            track: trial.track.as_deref(),
             position: trial.position,
             condition: &trial.condition,
-            second_condition: if let Task::SameDifferent { second, .. } = &trial.task {
-                Some(second)
-            } else {
-                None
-            },
-            scale: if let Task::Rating(scale) = &trial.task { Some(&scale.name) } else { None },
+            second_condition: trial.task.pair().map(|pair| pair.second.as_str()),
+            scale: trial.task.question_name().map(String::as_str),
             path: clip.map(|clip| clip.path.as_str()),
             path_start_permille: clip.map(|clip| clip.start_permille),
             duration_s: clip.map(|clip| clip.duration_us as f64 / 1e6),
+            eccentricity_deg: pop.map(|pop| pop.eccentricity_deg),
+            displacement_deg: pop.map(|pop| pop.displacement_deg),
+            after_saccade_ms: pop.and_then(|pop| pop.after_saccade_ms),
         }
     })
 }

@@ -1,11 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use terragaze_recording::{Claim, EventKind, GazeKind, GazeSource, Header, Recorder, Recording, Tracker};
 use terragaze_session::{StreamCounts, Verified, verify};
-use terragaze_stage::{Appearance, Live, Set, StageError, has_display, perform};
-use terragaze_study::Roster;
+use terragaze_stage::{Appearance, Live, Outputs, Set, StageError, has_display, perform};
+use terragaze_study::{Lock, Roster};
 use terragaze_trackers::{Clock, MarkerOutlet};
 
 use crate::{
@@ -31,14 +34,17 @@ pub struct Args {
 #[derive(Default, clap::Args)]
 pub struct Options {
     /// Go on with this participant's session, at the trial where it stopped
-    #[arg(long, conflicts_with_all = ["changed_protocol", "lab", "calibration"])]
+    #[arg(long, conflicts_with_all = ["stepped_clock", "lab", "calibration"])]
     pub resume: bool,
     /// Keep this session apart from the study's real ones
     #[arg(long)]
     pub pilot: bool,
-    /// Run although the protocol has changed since the last participant
+    /// For tests: count every frame as one period of the protocol's frame rate, however long it takes
     #[arg(long)]
-    pub changed_protocol: bool,
+    pub stepped_clock: bool,
+    /// Never open the operator's console
+    #[arg(long)]
+    pub no_console: bool,
     /// The lab profile [default: lab.json in the study, else in your terragaze settings folder]
     #[arg(long, value_name = "FILE")]
     pub lab: Option<PathBuf>,
@@ -62,20 +68,22 @@ fn begin(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Out
     let protocol = load_protocol(&study)?;
     let roster = Roster::read(&study)?;
     let folder = roster.make_room_for(&participant)?;
-    let lab = lab::find(options.lab, Some(&study))?.map(|(_, lab)| lab);
+    let lab = lab::find(options.lab.clone(), Some(&study))?.map(|(_, lab)| lab);
     let tracked = gaze.kind() == GazeKind::Tracked;
     ensure!(
         lab.is_some() || !tracked,
         "a session with a tracker needs a lab profile. {}",
         lab::how_to_make_one()
     );
-    if let Some(change) =
-        roster.protocol_change(&protocol).filter(|_| tracked && !options.pilot && !options.changed_protocol)
-    {
-        bail!("{change}. Undo the change, or give --changed-protocol");
+    ensure!(
+        !(tracked && options.stepped_clock),
+        "a tracker keeps real time, so --stepped-clock needs other gaze"
+    );
+    let lock = Lock::read(&study, &roster)?;
+    if let Some(breach) = lock.breach(&protocol).filter(|_| tracked && !options.pilot) {
+        bail!(breach);
     }
     ensure!(has_display(), StageError::NoDisplay);
-    let mut appearance = Appearance::load(&protocol.look, &study)?;
     let scenery = worlds::scenery(&protocol)?;
 
     let (clock, started) = (Clock::start(), chrono::Local::now().fixed_offset());
@@ -89,8 +97,10 @@ fn begin(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Out
     }
     let precalibrated = options.tracker.calibration.is_some();
     let gaze_source = GazeSource { kind: gaze.kind(), detail: info.detail };
-    let mut header = Header {
+    let header = Header {
         pilot: options.pilot,
+        stepped_clock: options.stepped_clock,
+        amendments: lock.amendments,
         started: Some(started),
         lab,
         tracker: tracked.then_some(Tracker {
@@ -101,16 +111,18 @@ fn begin(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Out
         photodiode: options.photodiode,
         ..Header::new(&participant, &protocol, 1, scenery.world.hash(), gaze_source)
     };
-    header.schedule =
-        protocol.schedule(roster.free_slots(&header).next().context("the plan has no free place")?);
-
+    let slot = roster.free_slots(&header).next().context("the plan has no free place")?;
+    let header = header.in_slot(slot);
+    let mut appearance =
+        Appearance::load(&header.protocol.look, &study)?.with_font(&header.protocol, &study, false)?;
     eprintln!("{participant} takes place {} in the plan.", header.schedule.slot);
 
     let markers = options.lsl_markers.then(|| MarkerOutlet::open(&participant, clock)).transpose()?;
-    let live = Live::new(header, scenery.clone(), source, clock).recording_to(
-        folder.clone(),
-        std::mem::take(&mut appearance.files),
-        markers,
+    let outputs = Outputs::new_session(folder.clone(), std::mem::take(&mut appearance.files), markers);
+    let live = Live::new(header, scenery.clone(), source, clock).recording(
+        outputs,
+        console(options.no_console)?,
+        None,
     );
     let live = perform(live, Set { tree: scenery.tree.clone(), appearance }, clock, options.window.into())?;
     report(&live, &folder)
@@ -132,11 +144,12 @@ fn resume(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Ou
         header.cohort()
     );
     ensure!(has_display(), StageError::NoDisplay);
-    let appearance = Appearance::recorded(&header.protocol.look, folder)?;
+    let appearance =
+        Appearance::recorded(&header.protocol.look, folder)?.with_font(&header.protocol, folder, true)?;
     let scenery = worlds::recorded_scenery(header)?;
     let Verified { session, logs, .. } =
         verify(&recording, scenery.clone()).context("the session is damaged")?;
-    let recorder = Recorder::new(logs.reopen(&claim)?, claim);
+    let recorder = Recorder::new(logs.reopen(&claim)?, claim)?;
     ensure!(!session.is_finished(), "{participant}'s session is finished");
 
     // The clock goes on from the wall's, but never backwards.
@@ -153,11 +166,19 @@ fn resume(Args { study, participant, gaze, options }: Args) -> anyhow::Result<Ou
         );
     }
     let markers = options.lsl_markers.then(|| MarkerOutlet::open(&header.participant, clock)).transpose()?;
-    let live = Live::new(header.clone(), scenery.clone(), source, clock).resuming(session, recorder, markers);
+    let (outputs, console) = (Outputs::reopened(recorder, markers), console(options.no_console)?);
+    let live =
+        Live::new(header.clone(), scenery.clone(), source, clock).recording(outputs, console, Some(session));
     report(
         &perform(live, Set { tree: scenery.tree.clone(), appearance }, clock, options.window.into())?,
         folder,
     )
+}
+
+fn console(unwanted: bool) -> anyhow::Result<Option<Command>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("console");
+    Ok((!unwanted).then_some(command))
 }
 
 fn report(live: &Live, folder: &Path) -> anyhow::Result<Outcome> {

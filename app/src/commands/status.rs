@@ -1,9 +1,8 @@
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use terragaze_recording::{EventKind, GazeKind, Header};
-use terragaze_study::Roster;
+use terragaze_study::{Lock, Roster, Standing};
 
 use crate::{arguments::load_protocol, output::Outcome};
 
@@ -12,43 +11,62 @@ pub struct Args {
     study: PathBuf,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Order<'a> {
     order: usize,
-    finished: Vec<&'a str>,
+    groups: BTreeMap<String, String>,
+    usable: Vec<&'a str>,
     /// These can be resumed or replaced.
     unfinished: Vec<&'a str>,
+    /// Each with the plan's reason.
+    excluded: BTreeMap<&'a str, &'a str>,
+    needed: usize,
+}
+
+impl Order<'_> {
+    fn line(&self) -> String {
+        let groups: String =
+            self.groups.iter().map(|(factor, level)| format!(", {factor} {level}")).collect();
+        let mut line =
+            format!("Order {}{groups}: {} usable, {} needed", self.order, self.usable.len(), self.needed);
+        for (name, list) in [("usable", &self.usable), ("unfinished", &self.unfinished)] {
+            if !list.is_empty() {
+                line += &format!("\n  {name}: {}", list.join(", "));
+            }
+        }
+        self.excluded.iter().fold(line, |line, (who, why)| format!("{line}\n  excluded: {who}, since {why}"))
+            + "\n"
+    }
 }
 
 pub fn execute(Args { study }: Args) -> anyhow::Result<Outcome> {
     let (protocol, roster) = (load_protocol(&study)?, Roster::read(&study)?);
-    let hash = protocol.hash();
-    let counts = |header: &Header| {
-        header.gaze_source.kind == GazeKind::Tracked && !header.pilot && header.protocol_hash == hash
-    };
-    let mut orders: Vec<_> = (1..=protocol.order_count())
-        .map(|order| Order { order, finished: Vec::new(), unfinished: Vec::new() })
-        .collect();
-    for (header, ending) in roster.sessions().filter(|(header, _)| counts(header)) {
-        let order = &mut orders[(header.schedule.slot as usize - 1) % protocol.order_count()];
-        let list =
-            if ending == Some(EventKind::Finished) { &mut order.finished } else { &mut order.unfinished };
-        list.push(&header.participant);
+    let lock = Lock::read(&study, &roster)?;
+    lock.breach(&protocol).iter().for_each(|breach| eprintln!("warning: {breach}"));
+    roster
+        .unreadable()
+        .for_each(|folder| eprintln!("warning: {} cannot be read, and is not counted", folder.display()));
+    let (hash, count) = (protocol.pool_hash(&lock.amendments), protocol.order_count());
+    let order = |order| Order { order, groups: protocol.groups(order as u32), ..Order::default() };
+    let (mut orders, mut others): (Vec<_>, _) = ((1..=count).map(order).collect(), 0);
+    for (header, standing) in roster.sessions() {
+        let (order, who) =
+            (&mut orders[(header.schedule.slot as usize - 1) % count], header.participant.as_str());
+        match standing {
+            _ if !header.is_real() || header.pool_hash() != hash => others += 1,
+            Standing::Usable => order.usable.push(who),
+            Standing::Unfinished => order.unfinished.push(who),
+            Standing::Excluded(why) => _ = order.excluded.insert(who, why),
+        }
     }
-    let rounds = orders.iter().map(|order| order.finished.len()).max().unwrap_or(0).max(1);
-    let needed: usize = orders.iter().map(|order| rounds - order.finished.len()).sum();
-    let others = roster.sessions().filter(|(header, _)| !counts(header)).count();
+    let planned_rounds = (protocol.plan.participants.unwrap_or(1) as usize).div_ceil(count);
+    let rounds = orders.iter().map(|order| order.usable.len()).fold(planned_rounds, usize::max);
+    orders.iter_mut().for_each(|order| order.needed = rounds - order.usable.len());
+    let needed: usize = orders.iter().map(|order| order.needed).sum();
 
-    let line = |Order { order, finished, unfinished }: &Order| {
-        let unfinished = if unfinished.is_empty() {
-            String::new()
-        } else {
-            format!("; unfinished: {}", unfinished.join(", "))
-        };
-        format!("Order {order}: {} finished {}{unfinished}\n", finished.len(), finished.join(", "))
-    };
-    let mut text: String = orders.iter().map(line).collect();
-    text += &format!("{needed} more would balance the orders.");
+    let mut text: String = orders.iter().map(Order::line).collect();
+    text +=
+        &format!("{needed} more would make {} usable sessions, with the orders balanced.", rounds * count);
     if others > 0 {
         text += &format!(" Not counted: {others} with stand-in gaze, as pilots or under another protocol.");
     }

@@ -3,9 +3,9 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Context, bail};
 use rayon::prelude::*;
 use serde_json::json;
-use terragaze_protocols::Condition;
+use terragaze_protocols::{Condition, as_written};
 use terragaze_stage::{Appearance, Set, Shot, Studio, survey};
-use terragaze_study::{Rehearsal, as_written, check_editable, edit_protocol};
+use terragaze_study::{Rehearsal, check_editable, edit_protocol};
 
 use crate::{
     arguments::{WindowArgs, load_protocol},

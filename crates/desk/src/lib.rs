@@ -1,1 +1,3 @@
 //! The researcher's windows.
+
+pub mod console;

@@ -16,6 +16,10 @@ const LID_DRAG_DEG: f32 = 6.0;
 const EYE_OFFSET_DEG: Vec2 = Vec2::new(0.2, 0.05);
 /// Gaze stays within this share of the screen.
 const VIEWED_SHARE: f32 = 0.9;
+/// Following a target, the eye catches up by a saccade once it is this far off.
+const CATCH_UP_DEG: f32 = 1.2;
+const PURSUIT_GAIN: f32 = 0.9;
+const SACCADE_GAIN: f32 = 0.95;
 const PUPIL_MM: f32 = 3.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +64,10 @@ pub struct SyntheticGaze {
     emitted: u64,
     now_us: i64,
     movement: Movement,
+    /// When the last saccade or blink ended.
+    landed_us: i64,
+    /// Its position, and its velocity in pixels a second.
+    target: Option<(Vec2, Vec2)>,
 }
 
 impl SyntheticGaze {
@@ -80,6 +88,8 @@ impl SyntheticGaze {
             period_us: 1e6 / f64::from(rate_hz),
             emitted: 0,
             now_us: start_us,
+            landed_us: start_us,
+            target: None,
             movement: Movement {
                 label: Label::Fixation,
                 start_us,
@@ -114,6 +124,21 @@ impl SyntheticGaze {
         (self.label() != Label::Blink).then(|| self.movement.position_px(self.now_us))
     }
 
+    /// From its next movement on, the eye follows a target at this place and speed, or looks around freely.
+    pub fn follow(&mut self, target: Option<(Vec2, Vec2)>) {
+        self.target = target;
+    }
+
+    /// The time to the nearest saccade or blink, past or to come; 0 during one.
+    pub fn steady_us(&self) -> i64 {
+        let since_us = self.now_us - self.landed_us;
+        match self.label() {
+            Label::Saccade | Label::Blink => 0,
+            _ if self.target.is_some() => since_us,
+            _ => since_us.min(self.movement.end_us - self.now_us),
+        }
+    }
+
     pub fn in_saccade(&self) -> bool {
         self.label() == Label::Saccade
     }
@@ -126,7 +151,13 @@ impl SyntheticGaze {
     fn advance(&mut self, t_us: i64) {
         self.now_us = self.now_us.max(t_us);
         while self.movement.end_us <= self.now_us {
-            self.movement = self.next_movement();
+            if matches!(self.label(), Label::Saccade | Label::Blink) {
+                self.landed_us = self.movement.end_us;
+            }
+            self.movement = match self.target {
+                Some(target) => self.following_movement(target),
+                None => self.next_movement(),
+            };
         }
     }
 
@@ -152,8 +183,7 @@ impl SyntheticGaze {
             Label::Fixation | Label::Pursuit => {
                 let amplitude_deg = self.log_normal(5.0, 0.7).clamp(1.0, 30.0);
                 let to_px = self.step_px(from_px, amplitude_deg);
-                // The main sequence: duration grows linearly with amplitude.
-                (Label::Saccade, 21.0 + 2.2 * self.display.angle_deg(from_px, to_px), to_px)
+                (Label::Saccade, self.saccade_ms(from_px, to_px), to_px)
             }
             Label::Saccade if chance < PURSUIT_CHANCE => {
                 let duration_ms = self.uniform(300.0, 800.0);
@@ -166,6 +196,29 @@ impl SyntheticGaze {
             }
         };
         Movement { label, start_us, end_us: start_us + (duration_ms * 1000.0) as i64, from_px, to_px }
+    }
+
+    fn following_movement(&mut self, (target_px, px_per_s): (Vec2, Vec2)) -> Movement {
+        let Movement { label: previous, end_us: start_us, to_px: from_px, .. } = self.movement;
+        let (label, duration_ms, to_px) =
+            if previous != Label::Saccade && self.display.angle_deg(from_px, target_px) > CATCH_UP_DEG {
+                let duration_ms = self.saccade_ms(from_px, target_px);
+                let step_px = target_px + px_per_s * duration_ms / 1000.0 - from_px;
+                (
+                    Label::Saccade,
+                    duration_ms,
+                    from_px + step_px * (SACCADE_GAIN + 0.05 * bell(&mut self.path_rng)),
+                )
+            } else {
+                let duration_ms = self.uniform(80.0, 160.0);
+                (Label::Pursuit, duration_ms, from_px + px_per_s * PURSUIT_GAIN * duration_ms / 1000.0)
+            };
+        Movement { label, start_us, end_us: start_us + (duration_ms * 1000.0) as i64, from_px, to_px }
+    }
+
+    /// The main sequence: duration grows linearly with amplitude.
+    fn saccade_ms(&self, from_px: Vec2, to_px: Vec2) -> f32 {
+        21.0 + 2.2 * self.display.angle_deg(from_px, to_px)
     }
 
     /// Turns the eye towards a random point of the screen, which draws gaze to its centre as in people.

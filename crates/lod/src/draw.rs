@@ -2,7 +2,7 @@
 
 use terragaze_terrain::{ChunkId, MAX_MORPH_CELLS};
 
-use crate::{Blend, Bounds, Cut, Transition, Tree, View};
+use crate::{Blend, Bounds, Cut, Patch, Transition, Tree, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Draw {
@@ -29,6 +29,8 @@ pub struct DrawList {
     pub fade: f32,
     /// If so, the fine side of every seam has its parent's shape.
     pub morphs: bool,
+    /// What is coming shows only within this.
+    pub patch: Option<Patch>,
 }
 
 /// One walk down the tree.
@@ -43,7 +45,13 @@ struct Walk<'a, F> {
 impl DrawList {
     /// Has room for any cuts, so that filling it never allocates.
     pub fn new(tree: &Tree) -> Self {
-        Self { draws: Vec::with_capacity(2 * tree.len()), triangles: 0, fade: 1.0, morphs: false }
+        Self {
+            draws: Vec::with_capacity(2 * tree.len()),
+            triangles: 0,
+            fade: 1.0,
+            morphs: false,
+            patch: None,
+        }
     }
 
     pub fn fill(&mut self, tree: &Tree, blend: &Blend, view: &View) {
@@ -55,8 +63,35 @@ impl DrawList {
         let coming = if morphs.is_some() { &blend.other } else { &blend.heading };
         let going = if blend.fade().is_some() { &blend.other } else { coming };
         self.draws.clear();
+        self.patch = None;
         (self.triangles, self.fade, self.morphs) = (0, blend.fade().unwrap_or(1.0), morphs.is_some());
         self.descend(&Walk { tree, going, coming, morphs, shown }, tree.roots(), FadeSide::Both);
+    }
+
+    /// Adds an injected pop to a filled list. `fade` is the share of the patch's pixels that show it.
+    pub fn add_patch(&mut self, tree: &Tree, view: &View, patch: Patch, fade: f32) {
+        self.draws.iter_mut().for_each(|draw| draw.side = FadeSide::Going);
+        (self.patch, self.fade) = (Some(patch), fade);
+        self.add_patch_chunks(tree, view, patch, tree.roots());
+    }
+
+    /// All of one level and weight, so that there are no seams.
+    fn add_patch_chunks(&mut self, tree: &Tree, view: &View, patch: Patch, ids: &[ChunkId]) {
+        let (eye_m, reach_m) = (view.pose.position_m, (MAX_MORPH_CELLS << patch.level) as f32);
+        let (ray, radius_deg) = patch.cone(eye_m);
+        for &chunk in ids {
+            let node = tree.node(chunk);
+            let bounds = Bounds { min_m: node.bounds.min_m - reach_m, max_m: node.bounds.max_m + reach_m };
+            if !view.may_show(&bounds) || bounds.eccentricity_deg(eye_m, ray) > radius_deg {
+                continue;
+            }
+            if node.level > patch.level {
+                self.add_patch_chunks(tree, view, patch, &tree.links(chunk).children);
+            } else if node.body_triangles > 0 {
+                self.draws.push(Draw { chunk, seams: 0, morph: [patch.weight; 8], side: FadeSide::Coming });
+                self.triangles += node.body_triangles;
+            }
+        }
     }
 
     fn descend(&mut self, walk: &Walk<impl Fn(&Bounds) -> bool>, ids: &[ChunkId], side: FadeSide) {

@@ -3,7 +3,7 @@
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 use terragaze_gaze::Display;
-use terragaze_protocols::{LabProfile, Protocol, Schedule};
+use terragaze_protocols::{Amendment, LabProfile, Protocol, Schedule};
 
 pub const FORMAT_VERSION: u32 = 1;
 const NOMINAL_REFRESH_HZ: f64 = 60.0;
@@ -14,6 +14,8 @@ pub struct Header {
     pub format_version: u32,
     pub participant: String,
     pub pilot: bool,
+    /// Whether each frame counted as one period of the protocol's frame rate, however long it took.
+    pub stepped_clock: bool,
     /// The wall clock when the session began. A simulation has none, so that its bytes depend on its seed alone.
     pub started: Option<DateTime<FixedOffset>>,
     /// The program's version.
@@ -33,9 +35,15 @@ pub struct Header {
     pub photodiode: bool,
     /// The simulated observer who answered, if no person did.
     pub observer: Option<String>,
+    /// Of the study's protocol.
     pub protocol_hash: String,
     pub world_hash: String,
+    /// What this participant got: the study's protocol with its factors crossed and assigned.
     pub protocol: Protocol,
+    /// The study's protocol, if it has factors.
+    pub factorial: Option<Protocol>,
+    /// All that the study had when the session began.
+    pub amendments: Vec<Amendment>,
     pub schedule: Schedule,
 }
 
@@ -89,6 +97,7 @@ impl Header {
             format_version: FORMAT_VERSION,
             participant: participant.into(),
             pilot: false,
+            stepped_clock: false,
             started: None,
             build: env!("CARGO_PKG_VERSION").into(),
             machine: None,
@@ -101,9 +110,45 @@ impl Header {
             observer: None,
             protocol_hash: protocol.hash(),
             world_hash,
-            protocol: protocol.clone(),
+            protocol: protocol.resolved(slot),
+            factorial: (!protocol.factors.is_empty()).then(|| protocol.clone()),
+            amendments: Vec::new(),
             schedule: protocol.schedule(slot),
         }
+    }
+
+    /// The study's protocol.
+    pub fn design(&self) -> &Protocol {
+        self.factorial.as_ref().unwrap_or(&self.protocol)
+    }
+
+    /// The same session in another place of the plan.
+    pub fn in_slot(self, slot: u32) -> Self {
+        Self { protocol: self.design().resolved(slot), schedule: self.design().schedule(slot), ..self }
+    }
+
+    /// Whether it is a participant's, and counts towards the study.
+    pub fn is_real(&self) -> bool {
+        self.gaze_source.kind == GazeKind::Tracked && !self.pilot && !self.stepped_clock
+    }
+
+    /// Shared by the sessions whose protocols are the same but for pooled amendments.
+    pub fn pool_hash(&self) -> String {
+        if self.amendments.is_empty() {
+            self.protocol_hash.clone()
+        } else {
+            self.design().pool_hash(&self.amendments)
+        }
+    }
+
+    /// The lab profile's delay from a frame's presentation to its light, or none.
+    pub fn display_delay_us(&self) -> i64 {
+        (self.lab.as_ref().and_then(|lab| lab.display_delay_ms).unwrap_or(0.0) * 1e3) as i64
+    }
+
+    /// Its delay from the eye's movement to the stamp of the sample that shows it, or none.
+    pub fn tracker_delay_us(&self) -> i64 {
+        (self.lab.as_ref().and_then(|lab| lab.tracker_delay_ms).unwrap_or(0.0) * 1e3) as i64
     }
 
     /// Sessions are pooled, and share out orders, only with those of the same cohort.
@@ -115,6 +160,7 @@ impl Header {
             GazeKind::Simulated => "simulated",
         };
         let observer = self.observer.as_ref().map(|observer| format!("-{observer}")).unwrap_or_default();
-        format!("{gaze}{observer}{}", if self.pilot { "-pilot" } else { "" })
+        let mark = |marked: bool, word| if marked { word } else { "" };
+        format!("{gaze}{observer}{}{}", mark(self.stepped_clock, "-stepped"), mark(self.pilot, "-pilot"))
     }
 }

@@ -1,10 +1,11 @@
 //! The ordered stream that drives a session, and its form on disk.
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 use terragaze_gaze::{Eye, Sample, TrackerEvent};
 use terragaze_protocols::Key;
 
-use crate::{GazeRow, InputKind, InputRow};
+use crate::{GazeRow, InputKind, InputRow, text_field};
 
 /// Everything that can change a session's state. Times are on the session clock.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +24,20 @@ pub enum Input {
         t_us: i64,
         key: Key,
         down: bool,
+    },
+    /// A letter of free text, or a backspace.
+    Typed {
+        t_us: i64,
+        letter: char,
+    },
+    Operator {
+        t_us: i64,
+        action: Action,
+    },
+    /// The disk has run out of room, or has room again.
+    Disk {
+        t_us: i64,
+        full: bool,
     },
     /// Mouse movement that turns the camera.
     Look {
@@ -52,6 +67,23 @@ pub enum Input {
     },
 }
 
+/// What the operator can do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Once the trial under way is over.
+    Pause,
+    Continue,
+    /// Once the trial under way is over.
+    Recalibrate,
+    /// Starts the trial under way again.
+    Repeat,
+    /// Shows the last completed trial again, in place of its first showing.
+    RepeatLast,
+    /// The trial under way, or else the next.
+    Skip,
+    Note(String),
+}
+
 impl Input {
     /// `None` for gaze, which has a log of its own.
     pub fn to_row(&self, gaze_rows: u64) -> Option<InputRow> {
@@ -75,6 +107,23 @@ impl Input {
             Self::Tiles { t_us, middle } => {
                 InputRow { tile_x: Some(middle.x), tile_z: Some(middle.y), ..row(t_us, InputKind::Tiles) }
             }
+            Self::Typed { t_us, letter } => {
+                InputRow { number: Some(letter.into()), ..row(t_us, InputKind::Typed) }
+            }
+            Self::Disk { t_us, full } => {
+                row(t_us, if full { InputKind::DiskFull } else { InputKind::DiskFreed })
+            }
+            Self::Operator { t_us, ref action } => match action {
+                Action::Pause => row(t_us, InputKind::Pause),
+                Action::Continue => row(t_us, InputKind::Continue),
+                Action::Recalibrate => row(t_us, InputKind::Recalibrate),
+                Action::Repeat => row(t_us, InputKind::Repeat),
+                Action::RepeatLast => row(t_us, InputKind::RepeatLast),
+                Action::Skip => row(t_us, InputKind::Skip),
+                Action::Note(text) => {
+                    InputRow { detail: Some(text_field(text)), ..row(t_us, InputKind::Note) }
+                }
+            },
             Self::Resume { t_us } => row(t_us, InputKind::Resume),
             Self::Abort { t_us } => row(t_us, InputKind::Abort),
             Self::Tracker { t_us, ref event } => {
@@ -89,7 +138,7 @@ impl Input {
                     }
                     TrackerEvent::Notice(text) => (InputKind::Notice, None, Some(text)),
                 };
-                InputRow { number, detail: detail.map(|text| plain_field(text)), ..row(t_us, input) }
+                InputRow { number, detail: detail.map(|text| text_field(text)), ..row(t_us, input) }
             }
         })
     }
@@ -98,6 +147,7 @@ impl Input {
     pub(crate) fn from_row(row: &InputRow) -> Option<Self> {
         let t_us = row.t_us;
         let tracker = |event| Self::Tracker { t_us, event };
+        let operator = |action| Self::Operator { t_us, action };
         let detail = || row.detail.clone().unwrap_or_default();
         Some(match row.input {
             InputKind::Frame => Self::Frame { t_us },
@@ -110,6 +160,17 @@ impl Input {
                 Self::Focus { t_us, focused: row.input == InputKind::FocusGained }
             }
             InputKind::Tiles => Self::Tiles { t_us, middle: IVec2::new(row.tile_x?, row.tile_z?) },
+            InputKind::Typed => Self::Typed { t_us, letter: char::from_u32(row.number?)? },
+            InputKind::DiskFull | InputKind::DiskFreed => {
+                Self::Disk { t_us, full: row.input == InputKind::DiskFull }
+            }
+            InputKind::Pause => operator(Action::Pause),
+            InputKind::Continue => operator(Action::Continue),
+            InputKind::Recalibrate => operator(Action::Recalibrate),
+            InputKind::Repeat => operator(Action::Repeat),
+            InputKind::RepeatLast => operator(Action::RepeatLast),
+            InputKind::Skip => operator(Action::Skip),
+            InputKind::Note => operator(Action::Note(detail())),
             InputKind::Resume => Self::Resume { t_us },
             InputKind::Abort => Self::Abort { t_us },
             InputKind::Disconnected => tracker(TrackerEvent::Disconnected { cause: detail() }),
@@ -121,11 +182,6 @@ impl Input {
             InputKind::Notice => tracker(TrackerEvent::Notice(detail())),
         })
     }
-}
-
-/// A row must stay on one line, and a spreadsheet must not take a device's words for a formula.
-fn plain_field(text: &str) -> String {
-    text.trim_start_matches(|letter: char| !letter.is_alphanumeric()).replace(char::is_control, " ")
 }
 
 impl From<&Sample> for GazeRow {

@@ -1,6 +1,7 @@
 //! Reads a session back, whole or cut short.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -9,8 +10,8 @@ use serde::Deserialize;
 use terragaze_protocols::Protocol;
 
 use crate::{
-    EventKind, EventRow, FORMAT_VERSION, GazeRow, Header, Input, InputRow, RecordingError, Row,
-    header::HEADER_FILE,
+    EventKind, EventRow, FORMAT_VERSION, GazeRow, Header, Input, InputRow, RecordingError, Row, TrialRow,
+    TrialStatus, header::HEADER_FILE,
 };
 
 pub const SESSIONS_FOLDER: &str = "sessions";
@@ -29,22 +30,23 @@ impl Recording {
         struct Versioned {
             format_version: u32,
             protocol: serde_json::Value,
+            factorial: Option<serde_json::Value>,
         }
         let path = folder.join(HEADER_FILE);
         if !path.exists() {
             return Err(RecordingError::NotASession(folder.into()));
         }
         let bytes = fs::read(&path).map_err(RecordingError::reading(&path))?;
-        let Versioned { format_version, protocol } =
+        let Versioned { format_version, protocol, factorial } =
             serde_json::from_slice(&bytes).map_err(RecordingError::reading(&path))?;
         if format_version > FORMAT_VERSION {
             return Err(RecordingError::Newer { path, version: format_version });
         }
         let mut header: Header = serde_json::from_slice(&bytes).map_err(RecordingError::reading(&path))?;
-        let protocol_intact = Protocol::hash_of(&protocol) == header.protocol_hash;
+        let protocol_intact = Protocol::hash_of(&factorial.unwrap_or(protocol)) == header.protocol_hash;
         if protocol_intact {
             // Settings that were added since must not split a study that an upgrade fell in the middle of.
-            header.protocol_hash = header.protocol.hash();
+            header.protocol_hash = header.design().hash();
         }
         Ok(Self { folder: folder.into(), header, protocol_intact })
     }
@@ -75,6 +77,17 @@ impl Recording {
         let bytes = self.log_bytes(R::FILE)?;
         let rows = csv::Reader::from_reader(bytes.as_slice()).into_deserialize().collect::<Result<_, _>>();
         rows.map_err(RecordingError::reading(&self.folder.join(R::FILE)))
+    }
+
+    /// The rows of `trials.csv`, but a completed trial that the operator had shown again counts as repeated.
+    pub fn trials(&self) -> Result<Vec<TrialRow>, RecordingError> {
+        let (mut rows, mut shown_later) = (self.rows::<TrialRow>()?, HashSet::new());
+        for row in rows.iter_mut().rev().filter(|row| !row.practice) {
+            if !shown_later.insert(row.planned) && row.status == TrialStatus::Completed {
+                row.status = TrialStatus::Repeated;
+            }
+        }
+        Ok(rows)
     }
 
     /// `Finished` or `Aborted`; `None` if the session is still running or its program was killed.

@@ -4,12 +4,9 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::mpsc::{self, RecvTimeoutError},
-    thread::{self, JoinHandle},
-    time::{Duration, Instant},
 };
 
-use crate::{Claim, Header, LOG_FILES, Record, RecordingError, header::HEADER_FILE};
+use crate::{Header, LOG_FILES, Record, RecordingError, header::HEADER_FILE};
 
 /// Where a session's records go.
 pub trait Sink {
@@ -81,8 +78,12 @@ impl<W: Write> Sink for Logs<W> {
 }
 
 impl Logs<File> {
-    /// Makes the session's folder, which must not exist.
-    pub fn create(folder: &Path, header: &Header) -> Result<Self, RecordingError> {
+    /// Makes the session's folder, which must not exist, with these files beside the logs.
+    pub fn create(
+        folder: &Path,
+        header: &Header,
+        assets: &[(String, Vec<u8>)],
+    ) -> Result<Self, RecordingError> {
         let parent = folder.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(parent).map_err(RecordingError::writing(parent))?;
         fs::create_dir(folder).map_err(|error| match error.kind() {
@@ -91,6 +92,9 @@ impl Logs<File> {
         })?;
         let mut logs = Self::new(folder, |path| File::create_new(path))?;
         logs.sync()?;
+        for (name, bytes) in assets {
+            fs::write(folder.join(name), bytes).map_err(RecordingError::writing(&folder.join(name)))?;
+        }
         // The header comes last and whole: a folder that has one is a readable session.
         let (draft, path) = (folder.join("session.draft"), folder.join(HEADER_FILE));
         let write_header = || {
@@ -111,90 +115,5 @@ impl Logs<File> {
     /// Returns once everything written so far would survive a power cut.
     pub fn sync(&mut self) -> Result<(), RecordingError> {
         self.each(|writer| writer.flush().and_then(|()| writer.get_ref().sync_data()))
-    }
-}
-
-/// Killing the program loses at most this much of what the recorder has been given.
-const FLUSH_PERIOD: Duration = Duration::from_millis(40);
-
-/// Writes on a thread of its own, so that no frame of terrain waits for the disk.
-///
-/// `take` does wait when it is given the end of a trial, so no trial starts before the last one is safe.
-pub struct Recorder {
-    folder: PathBuf,
-    _claim: Claim,
-    batches: Option<mpsc::Sender<Vec<Record>>>,
-    synced: mpsc::Receiver<()>,
-    thread: Option<JoinHandle<Result<(), RecordingError>>>,
-}
-
-fn must_be_synced(records: &[Record]) -> bool {
-    records.iter().any(|record| matches!(record, Record::Trial(_) | Record::Event(_)))
-}
-
-impl Recorder {
-    pub fn new(mut logs: Logs<File>, claim: Claim) -> Self {
-        let folder = logs.folder.clone();
-        let (batches, incoming) = mpsc::channel::<Vec<Record>>();
-        let (report_synced, synced) = mpsc::channel();
-        let thread = thread::spawn(move || {
-            let mut flushed = Instant::now();
-            loop {
-                match incoming.recv_timeout(FLUSH_PERIOD.saturating_sub(flushed.elapsed())) {
-                    Ok(mut records) => {
-                        let sync = must_be_synced(&records);
-                        logs.take(&mut records)?;
-                        if sync {
-                            logs.sync()?;
-                            report_synced.send(()).ok();
-                        }
-                    }
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return logs.sync(),
-                }
-                if flushed.elapsed() >= FLUSH_PERIOD {
-                    logs.flush()?;
-                    flushed = Instant::now();
-                }
-            }
-        });
-        Self { folder, _claim: claim, batches: Some(batches), synced, thread: Some(thread) }
-    }
-
-    /// Saves a file beside the logs.
-    pub fn keep(&self, name: &str, bytes: &[u8]) -> Result<(), RecordingError> {
-        let path = self.folder.join(name);
-        fs::write(&path, bytes).map_err(RecordingError::writing(&path))
-    }
-
-    /// Saves a tracker's calibration as `calibration-N.bin`, with the next free number.
-    pub fn keep_calibration(&self, bytes: &[u8]) -> Result<(), RecordingError> {
-        let mut names = (1..).map(|number| format!("calibration-{number}.bin"));
-        self.keep(
-            &names.find(|name| !self.folder.join(name).exists()).expect("there is always another number"),
-            bytes,
-        )
-    }
-
-    /// Waits until everything is on disk.
-    pub fn finish(&mut self) -> Result<(), RecordingError> {
-        self.batches = None;
-        self.thread.take().map_or(Ok(()), |thread| thread.join().expect("the log writer does not panic"))
-    }
-}
-
-impl Sink for Recorder {
-    fn take(&mut self, records: &mut Vec<Record>) -> Result<(), RecordingError> {
-        let sync = must_be_synced(records);
-        let sent = self.batches.as_ref().is_some_and(|batches| batches.send(records.split_off(0)).is_ok());
-        // The thread stops only on an error, which `finish` fetches.
-        if sent && (!sync || self.synced.recv().is_ok()) { Ok(()) } else { self.finish() }
-    }
-}
-
-impl Drop for Recorder {
-    /// Saves what it can when the program is unwinding from some other failure.
-    fn drop(&mut self) {
-        self.finish().ok();
     }
 }

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use glam::{Vec2, Vec3};
 use terragaze_lod::{Ground, Pose};
 use terragaze_protocols::{Clip, Condition, Key};
-use terragaze_recording::Header;
 use terragaze_scene::{Roamer, Steering};
 
 use crate::Scenery;
@@ -33,37 +32,21 @@ pub(crate) struct Showing {
     /// 1, or 2 for the second of a pair.
     pub number: u8,
     pub condition: Condition,
+    /// The setting of it that a track has changed, and the value.
+    pub varied: Option<(String, f64)>,
     roamer: Option<Roamer>,
-    start_us: i64,
+    pub start_us: i64,
     last_frame_us: Option<i64>,
 }
 
 impl Showing {
-    pub fn new(
-        header: &Header,
-        scenery: &Scenery,
-        clip: &Clip,
-        number: u8,
-        condition: &str,
-        roams: bool,
-        start_us: i64,
-    ) -> Self {
-        Self {
-            clip: clip.clone(),
-            number,
-            condition: header
-                .protocol
-                .condition(condition)
-                .expect("a schedule names its protocol's conditions")
-                .clone(),
-            roamer: roams.then(|| Roamer::new(header.protocol.roam, scenery.pose(clip, 0))),
-            start_us,
-            last_frame_us: None,
-        }
+    pub fn new(clip: &Clip, number: u8, condition: Condition, roamer: Option<Roamer>) -> Self {
+        Self { clip: clip.clone(), number, condition, varied: None, roamer, start_us: 0, last_frame_us: None }
     }
 
-    pub fn is_over(&self, t_us: i64) -> bool {
-        t_us - self.start_us >= self.clip.duration_us
+    /// Negative until its time is up.
+    pub fn overtime_us(&self, t_us: i64) -> i64 {
+        t_us - self.start_us - self.clip.duration_us
     }
 
     pub fn roamer_m(&self) -> Option<Vec3> {

@@ -8,7 +8,7 @@ use terragaze_gaze::{Display, Estimate, GazeFilter, GazeState, Sample};
 use terragaze_protocols::{Degradation, GazeSettings};
 
 pub struct Feed {
-    pub(crate) degradation: Degradation,
+    degradation: Degradation,
     display: Display,
     filter: GazeFilter,
     rng: ChaCha8Rng,
@@ -18,6 +18,9 @@ pub struct Feed {
     last_period: Option<i64>,
     /// When the eye was last known to be in a saccade or a blink.
     blind_us: Option<i64>,
+    /// The first sample of the latest saccade.
+    pub(crate) saccade_us: Option<i64>,
+    in_saccade: bool,
 }
 
 impl Feed {
@@ -34,6 +37,8 @@ impl Feed {
             delayed: VecDeque::new(),
             last_period: None,
             blind_us: None,
+            saccade_us: None,
+            in_saccade: false,
         }
     }
 
@@ -69,7 +74,7 @@ impl Feed {
         Vec2::from(libm::sincosf(turn * std::f32::consts::TAU)) * (-2.0 * libm::logf(radius)).sqrt()
     }
 
-    /// Takes in the samples that are due. To be called at every frame, whichever condition is shown.
+    /// Takes in the samples that are due. To be called at every frame.
     pub fn advance(&mut self, now_us: i64) {
         let latency_us = self.latency_us();
         while let Some(sample) =
@@ -77,8 +82,12 @@ impl Feed {
         {
             self.filter.push(&sample);
             // Sample by sample, since a saccade can begin and end between two frames.
-            if matches!(self.filter.estimate(sample.t_us).state, GazeState::Saccade | GazeState::Held) {
+            let state = self.filter.estimate(sample.t_us).state;
+            if matches!(state, GazeState::Saccade | GazeState::Held) {
                 self.blind_us = Some(now_us);
+            }
+            if !std::mem::replace(&mut self.in_saccade, state == GazeState::Saccade) && self.in_saccade {
+                self.saccade_us = Some(sample.t_us);
             }
         }
     }

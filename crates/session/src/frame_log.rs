@@ -77,6 +77,11 @@ impl FrameLog {
         }));
     }
 
+    /// Further rows of the same frame.
+    pub fn hold(&mut self, rows: impl IntoIterator<Item = Record>) {
+        self.unpresented.extend(rows);
+    }
+
     /// Completes the frame's rows, if it showed terrain.
     pub fn presented(
         &mut self,
@@ -91,6 +96,11 @@ impl FrameLog {
                     (row.submitted_us, row.presented_us, row.dropped) = (submitted_us, presented_us, dropped)
                 }
                 Record::Pop(row) => row.presented_us = presented_us,
+                Record::Injection(row) => {
+                    row.since_saccade_us =
+                        row.since_saccade_us.map(|since_us| since_us + presented_us - row.presented_us);
+                    row.presented_us = presented_us;
+                }
                 _ => {}
             }
         }
@@ -108,6 +118,6 @@ fn toggles(cut: &Cut, previous: &Cut) -> String {
 }
 
 /// Digits beyond these would be noise.
-fn rounded(value: f32, steps_per_unit: f32) -> f32 {
+pub(crate) fn rounded(value: f32, steps_per_unit: f32) -> f32 {
     (value * steps_per_unit).round() / steps_per_unit
 }

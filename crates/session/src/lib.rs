@@ -3,9 +3,11 @@
 //! Inputs go into a [`Session`]; what to show and what to record come out. It holds no window, thread,
 //! clock or file, so a live run, a simulation and a verification all do exactly the same.
 
+mod agenda;
 mod clip;
 mod endless;
 mod feed;
+mod feeds;
 mod frame_log;
 mod observer;
 mod page;
@@ -17,19 +19,21 @@ mod session;
 mod simulation;
 mod stream;
 mod tracking;
+mod tracks;
 mod trial;
 mod verify;
 
 pub use clip::Controls;
 pub use endless::{Squares, TilePool};
 pub use feed::Feed;
-pub use observer::ObserverKind;
+pub use observer::{Change, ObserverKind, Vision};
 pub use page::{Page, PointResult, Screen};
 pub use picture::{Picture, Sight};
 pub use playback::{Playback, PlaybackError};
 pub use scenery::Scenery;
-pub use session::Session;
+pub use session::{PauseCause, Progress, Session};
 pub use simulation::{SimulationError, simulate};
 pub use stream::{StreamCounts, StreamWatch};
 pub use tracking::CalibrationRequest;
+pub use trial::BACKSPACE;
 pub use verify::{Verified, VerifyError, verify};

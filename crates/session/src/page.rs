@@ -23,8 +23,21 @@ pub enum Page {
         text: String,
         hint: Option<String>,
     },
-    SameDifferent {
+    /// The question after a pair of clips.
+    Pair {
         text: String,
+        hint: String,
+    },
+    /// Options count from 1.
+    Choice {
+        text: String,
+        options: Vec<String>,
+        chosen: Option<u8>,
+        hint: String,
+    },
+    Typing {
+        text: String,
+        typed: String,
         hint: String,
     },
     Rating {
@@ -67,12 +80,18 @@ pub struct PointResult {
 }
 
 impl Page {
+    pub fn message(text: &str) -> Self {
+        Self::Message { text: text.into(), hint: None }
+    }
+
     /// The main text, and the smaller one under it.
     pub fn texts(&self) -> (&str, Option<&str>) {
         match self {
             Self::Cross | Self::Target { .. } => ("", None),
             Self::Message { text, hint } => (text, hint.as_deref()),
-            Self::SameDifferent { text, hint }
+            Self::Pair { text, hint }
+            | Self::Choice { text, hint, .. }
+            | Self::Typing { text, hint, .. }
             | Self::Consent { text, hint }
             | Self::Positioning { text, hint }
             | Self::Review { text, hint, .. } => (text, Some(hint)),

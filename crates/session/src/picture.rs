@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use terragaze_gaze::{Display, Estimate};
 use terragaze_lod::{DrawList, Pose, Selector, Tree, View, Wish};
 use terragaze_protocols::{Blur, Condition, Protocol};
+use terragaze_recording::TargetRow;
 
 use crate::Feed;
 
@@ -16,6 +17,8 @@ pub struct Sight {
     pub draws: DrawList,
     /// With the gaze point that it is centred on.
     pub blur: Option<(Blur, Vec2)>,
+    /// Of a pursuit.
+    pub targets: Vec<TargetRow>,
 }
 
 impl Sight {
@@ -25,6 +28,7 @@ impl Sight {
             draws: DrawList::new(&tree),
             tree,
             blur: None,
+            targets: Vec::new(),
         }
     }
 

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3};
 use terragaze_lod::Tree;
-use terragaze_protocols::Degradation;
-use terragaze_recording::{FrameRow, Header};
+use terragaze_recording::{FrameRow, Header, Record};
 
-use crate::{Controls, Feed, Picture, Scenery, Squares, clip::Showing, frame_log::FrameLog};
+use crate::{
+    Controls, Picture, Scenery, Squares,
+    feeds::Feeds,
+    frame_log::FrameLog,
+    trial::{Phase, RunningTrial},
+};
 
 pub(crate) struct Pictures {
-    /// One for each degradation of gaze in the protocol. The first has none.
-    pub feeds: Vec<Feed>,
+    pub feeds: Feeds,
     pub log: FrameLog,
     /// The two worlds number their chunks differently, so each has a picture of its own.
     baked: Picture,
@@ -23,19 +26,11 @@ pub(crate) struct Pictures {
 impl Pictures {
     pub fn new(header: &Header, scenery: &Scenery) -> Self {
         let protocol = &header.protocol;
-        let squares = protocol.roam.endless.then(|| Squares::new(protocol));
-        let (mut feeds, seed) = (Vec::<Feed>::new(), protocol.seed ^ u64::from(header.schedule.slot) << 32);
-        let degradations = protocol.conditions.iter().map(|condition| condition.degrade_gaze);
-        for degradation in std::iter::once(Degradation::default()).chain(degradations) {
-            if feeds.iter().all(|feed| feed.degradation != degradation) {
-                feeds.push(Feed::new(&protocol.gaze, degradation, header.display, seed));
-            }
-        }
         Self {
-            feeds,
+            feeds: Feeds::new(header),
             log: FrameLog::default(),
             baked: Picture::new(protocol, scenery.tree.clone(), header.display),
-            squares,
+            squares: protocol.roam.endless.then(|| Squares::new(protocol)),
             endless: None,
         }
     }
@@ -49,16 +44,34 @@ impl Pictures {
         self.endless.as_ref().filter(|_| roams).unwrap_or(&self.baked)
     }
 
-    /// `row` names the frame and its time.
-    pub fn compose(&mut self, scenery: &Scenery, showing: &mut Showing, controls: &Controls, row: FrameRow) {
+    /// Does nothing unless the trial is showing a clip.
+    pub fn compose(&mut self, scenery: &Scenery, trial: &mut RunningTrial, controls: &Controls, t_us: i64) {
+        let Phase::Clip(showing) = &mut trial.phase else { return };
         let picture = self.endless.as_mut().filter(|_| showing.roams()).unwrap_or(&mut self.baked);
-        let t_us = row.latch_us;
         let (pose, elapsed_us) = showing.move_camera(scenery, &picture.sight.tree.ground, controls, t_us);
-        let condition = &showing.condition;
-        let feed = self.feeds.iter().find(|feed| feed.degradation == condition.degrade_gaze);
-        let given = picture.compose(condition, pose, feed.expect("each has a feed"), t_us, elapsed_us);
-        let row = FrameRow { clip: showing.number, condition: condition.name.clone(), ..row };
-        self.log.describe(picture, row, elapsed_us.is_none(), given, self.feeds[0].estimate(t_us));
+        let given = picture.compose(&showing.condition, pose, self.feeds.given(), t_us, elapsed_us);
+        let (varied, value) = showing.varied.clone().unzip();
+        let row = FrameRow {
+            trial: trial.number,
+            frame: trial.frames,
+            clip: showing.number,
+            condition: showing.condition.name.clone(),
+            varied,
+            value,
+            latch_us: t_us,
+            ..FrameRow::default()
+        };
+        trial.frames += 1;
+        picture.sight.targets.clear();
+        if let Some(chase) = &mut trial.chase {
+            chase.show(&row, t_us - showing.start_us, &mut picture.sight.targets);
+            self.log.hold(picture.sight.targets.iter().cloned().map(Record::Target));
+        }
+        if let Some(injection) = &mut trial.injection {
+            let began = injection.show(&row, showing, elapsed_us, &self.feeds.measured, &mut picture.sight);
+            self.log.hold(began.map(Record::Injection));
+        }
+        self.log.describe(picture, row, elapsed_us.is_none(), given, self.feeds.measured.estimate(t_us));
     }
 
     /// The middle tile of the square that a roamer here lacks, if any.

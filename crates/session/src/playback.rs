@@ -4,11 +4,14 @@ use std::{collections::HashMap, sync::Arc};
 
 use glam::{IVec2, Vec2, Vec3};
 use terragaze_lod::{Blend, Cut, Pose, Tree};
-use terragaze_protocols::Protocol;
-use terragaze_recording::{CutRow, FrameRow, Recording, RecordingError};
+use terragaze_protocols::{Condition, Protocol, with_number};
+use terragaze_recording::{CutRow, FrameRow, InjectionRow, Recording, RecordingError, TargetRow};
 use terragaze_terrain::ChunkId;
 
-use crate::{Scenery, Sight, TilePool};
+use crate::{
+    Scenery, Sight, TilePool,
+    trial::{recorded_patch, show_patch},
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaybackError {
@@ -28,11 +31,14 @@ pub struct Playback {
     frames: Vec<FrameRow>,
     /// For each frame, the chunks that it split or merged.
     toggles: Vec<Vec<ChunkId>>,
+    /// By trial and clip.
+    conditions: HashMap<(u32, u8), Condition>,
+    injections: Vec<InjectionRow>,
+    targets: Vec<TargetRow>,
     cut: Cut,
     /// The cut holds the changes of this many frames.
     applied: usize,
     blend: Blend,
-    protocol: Protocol,
     baked: Arc<Tree>,
     tiles: TilePool,
     pub sight: Sight,
@@ -52,9 +58,10 @@ impl Playback {
                 others: firsts.collect::<Vec<_>>().join(", "),
             });
         }
-        if let Some(row) = frames.iter().find(|row| header.protocol.condition(&row.condition).is_none()) {
-            return Err(PlaybackError::UnknownCondition(row.condition.clone()));
-        }
+        let clips = frames.chunk_by(|a, b| (a.trial, a.clip) == (b.trial, b.clip)).map(|clip| &clip[0]);
+        let conditions =
+            clips.map(|row| Ok(((row.trial, row.clip), shown_condition(&header.protocol, row)?)));
+        let conditions = conditions.collect::<Result<_, PlaybackError>>()?;
         let cuts = recording.rows::<CutRow>()?;
         let cuts: HashMap<_, _> =
             cuts.iter().map(|row| ((row.trial, row.frame), row.delivered.as_str())).collect();
@@ -68,7 +75,9 @@ impl Playback {
             cut: Cut::roots(tree),
             applied: 0,
             blend: Blend::new(tree),
-            protocol: header.protocol.clone(),
+            conditions,
+            injections: recording.rows()?,
+            targets: recording.rows()?,
             baked: tree.clone(),
             tiles: TilePool::new(&header.protocol),
             sight: Sight::new(tree.clone(), header.display, header.protocol.view.distance_m),
@@ -91,7 +100,7 @@ impl Playback {
             }
             self.sight = Sight::new(tree, self.sight.view.display, self.sight.view.far_m);
         }
-        let condition = self.protocol.condition(&row.condition).expect("the frames' conditions were checked");
+        let condition = &self.conditions[&(row.trial, row.clip)];
         let clip_start =
             self.frames.partition_point(|other| (other.trial, other.clip) < (row.trial, row.clip));
         if self.applied <= clip_start || self.applied > index + 1 {
@@ -116,6 +125,28 @@ impl Playback {
         sight.move_to(Pose { position_m, yaw_deg: row.yaw_deg, pitch_deg: row.pitch_deg });
         sight.draws.fill(&sight.tree, &self.blend, &sight.view);
         sight.blur = condition.blur.map(|blur| (blur, Vec2::new(row.gaze_x_px, row.gaze_y_px)));
+
+        let injection =
+            self.injections.iter().find(|pop| pop.trial == row.trial && (1..=row.frame).contains(&pop.frame));
+        if let Some((injection, patch)) = injection.zip(injection.and_then(recorded_patch)) {
+            let before = &self.frames[index.saturating_sub((row.frame - injection.frame) as usize + 1)];
+            show_patch(sight, patch, condition, row.latch_us - before.latch_us);
+        }
+        let first =
+            self.targets.partition_point(|target| (target.trial, target.frame) < (row.trial, row.frame));
+        let in_frame = |target: &&TargetRow| (target.trial, target.frame) == (row.trial, row.frame);
+        sight.targets = self.targets[first..].iter().take_while(in_frame).cloned().collect();
         Ok(())
     }
+}
+
+fn shown_condition(protocol: &Protocol, row: &FrameRow) -> Result<Condition, PlaybackError> {
+    let varied = |condition: Condition| match row.varied.as_ref().zip(row.value) {
+        Some((setting, value)) => with_number(&condition, setting, value).ok().map(|(varied, _)| varied),
+        None => Some(condition),
+    };
+    protocol
+        .condition(&row.condition)
+        .and_then(varied)
+        .ok_or_else(|| PlaybackError::UnknownCondition(row.condition.clone()))
 }

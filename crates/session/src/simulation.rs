@@ -1,7 +1,6 @@
 //! Drives a session with a simulated observer, as fast as it will go.
 
-use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
-use terragaze_gaze::SyntheticGaze;
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 use terragaze_recording::{Input, RecordingError, Sink};
 
 use crate::{ObserverKind, Screen, Session, TilePool, observer::Observer};
@@ -14,8 +13,6 @@ pub enum SimulationError {
     World(#[from] terragaze_terrain::WorldError),
 }
 
-const GAZE_RATE_HZ: f32 = 120.0;
-
 /// Returns the session's length. The observer depends on the seed and on the session's slot.
 pub fn simulate(
     mut session: Session,
@@ -26,8 +23,7 @@ pub fn simulate(
     let header = session.header();
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(header.schedule.slot.into());
-    let mut eyes = SyntheticGaze::new(rng.next_u64(), header.display, GAZE_RATE_HZ, 0);
-    let mut observer = Observer::new(kind, header.protocol.keys.clone(), rng);
+    let mut observer = Observer::new(kind, header, rng);
     let mut tiles = TilePool::new(&header.protocol);
     let frame_s = 1.0 / header.refresh_hz;
 
@@ -38,8 +34,8 @@ pub fn simulate(
             session.handle_tiles(t_us, middle, tiles.square(middle)?);
         }
         session.handle(Input::Frame { t_us });
-        for steering in observer.act(&session, t_us, frame_s) {
-            session.handle(steering);
+        for input in observer.act(&session, t_us) {
+            session.handle(input);
         }
         frames += 1;
         let submitted_us = std::mem::replace(&mut t_us, (f64::from(frames) * frame_s * 1e6).round() as i64);
@@ -47,8 +43,8 @@ pub fn simulate(
             session.handle(key);
         }
         session.handle(Input::Presented { t_us, submitted_us });
-        eyes.drain_until(t_us, &mut samples);
-        observer.watch(&session.records, eyes.in_saccade(), frame_s);
+        observer.eyes.drain_until(t_us, &mut samples);
+        observer.watch(&session);
         samples.drain(..).for_each(|sample| session.handle(Input::Gaze(sample)));
         sink.take(&mut session.records)?;
     }

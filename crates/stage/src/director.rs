@@ -1,6 +1,6 @@
 //! The contract between the window and whatever decides what it shows.
 
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use terragaze_gaze::Display;
 use terragaze_protocols::{Key, LabProfile};
 use terragaze_session::{Page, Sight};
@@ -14,6 +14,7 @@ pub struct Venue {
     pub size_px: UVec2,
     /// Whether the window has left that size, so that angles would be wrong.
     pub resized: bool,
+    pub focused: bool,
     pub monitor_px: UVec2,
     /// The window's top left corner, from the monitor's.
     pub origin_px: Vec2,
@@ -23,6 +24,10 @@ pub struct Venue {
     pub gpu: String,
     pub software_drawing: bool,
     pub precise_keys: bool,
+    /// The top left corner of the window's monitor on the desktop.
+    pub monitor_corner_px: IVec2,
+    /// The corner and size of the leftmost monitor that does not overlap it.
+    pub other_monitor_px: Option<(IVec2, UVec2)>,
 }
 
 impl Venue {
@@ -74,6 +79,10 @@ pub enum WindowEvent {
         key: Key,
         down: bool,
     },
+    /// Only while the page takes text.
+    Typed {
+        letter: char,
+    },
     MouseMotion {
         counts: Vec2,
     },
@@ -97,6 +106,8 @@ pub struct Shot<'a> {
     pub shows_pointer: bool,
     /// Keeps the pointer in the window, for steering.
     pub holds_pointer: bool,
+    /// Takes the keyboard back from the console.
+    pub takes_focus: bool,
 }
 
 pub trait Director: Send + 'static {

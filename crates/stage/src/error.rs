@@ -19,9 +19,13 @@ pub enum StageError {
     #[error(transparent)]
     Playback(#[from] terragaze_session::PlaybackError),
     #[error("{0}")]
-    Texture(String),
+    Asset(String),
     #[error("the session began on {0}, and can go on only on the same; check --monitor and --window")]
     OtherDisplay(String),
     #[error("every angle would be wrong: {0}")]
     Geometry(String),
+    #[error(
+        "the frame rate would give conditions away: {0}. `terragaze doctor` tells more, and --pilot runs all the same"
+    )]
+    FrameRate(String),
 }

@@ -303,9 +303,9 @@ impl Director for Explore {
             wireframe: self.wireframe,
             page: Some(&self.caption.0),
             marks: &self.marks,
-            title: None,
             shows_pointer: !self.mouse_steers,
             holds_pointer: self.mouse_steers,
+            ..Shot::default()
         }))
     }
 }

@@ -20,7 +20,7 @@ pub use delay_probe::DelayProbe;
 pub use director::{Director, Shot, Venue, WindowEvent};
 pub use error::StageError;
 pub use explore::{Explore, SavePath};
-pub use live::Live;
+pub use live::{Live, Outputs};
 pub use paint::{Tint, Uploads};
 pub use replay::{Replay, gaze_marks};
 pub use studio::{PaintTimes, Studio};

@@ -1,6 +1,6 @@
 //! Changes a protocol file on the researcher's behalf.
 
-use std::{io::Write, path::Path};
+use std::{fs::File, io::Write, path::Path};
 
 use serde_json::Value;
 use terragaze_protocols::{FileError, PROTOCOL_FILE, Protocol};
@@ -42,18 +42,15 @@ pub fn edit_protocol(study: &Path, change: impl FnOnce(&mut Value)) -> Result<()
 }
 
 pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    let path = if path.exists() { path.canonicalize()? } else { std::path::absolute(path)? };
+    // With the permissions of any new file, and not those of a temporary one.
+    let mut draft =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))?;
     writeln!(draft, "{}", serde_json::to_string_pretty(value)?)?;
-    draft.as_file().set_permissions(path.metadata()?.permissions())?;
+    if path.exists() {
+        draft.as_file().set_permissions(path.metadata()?.permissions())?;
+    }
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
-}
-
-/// Through text, which keeps an `f32` as short as it was typed.
-pub fn as_written(value: &impl serde::Serialize) -> Value {
-    serde_json::to_string(value)
-        .and_then(|text| serde_json::from_str(&text))
-        .expect("a protocol's parts are plain data")
 }

@@ -6,11 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
-use terragaze_protocols::{Protocol, is_plain_name};
-use terragaze_recording::{
-    EventKind, GazeKind, Header, Recording, RecordingError, SESSIONS_FOLDER, TrialRow, TrialStatus,
-};
+use terragaze_protocols::is_plain_name;
+use terragaze_recording::{EventKind, Header, Recording, RecordingError, SESSIONS_FOLDER, TrialStatus};
 
 const FALSE_STARTS_FOLDER: &str = "false-starts";
 
@@ -25,10 +22,20 @@ pub enum RosterError {
     Recording(#[from] RecordingError),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standing {
+    Usable,
+    /// It can be resumed or replaced.
+    Unfinished,
+    /// By the plan's rules, for this reason.
+    Excluded(String),
+}
+
 struct Entry {
     recording: Recording,
     ending: Option<EventKind>,
-    /// Whether it completed any trial that counts.
+    standing: Standing,
+    /// Whether it completed any trial with terrain that counts.
     has_data: bool,
 }
 
@@ -43,11 +50,17 @@ impl Roster {
         let folders = Recording::folders_in(study)?;
         let entry = |folder: &PathBuf| {
             let recording = Recording::open(folder)?;
-            let has_data = recording
-                .rows::<TrialRow>()?
+            let (trials, ending) = (recording.trials()?, recording.ending()?);
+            let has_data = trials
                 .iter()
-                .any(|row| !row.practice && row.status == TrialStatus::Completed);
-            Ok::<_, RecordingError>(Entry { ending: recording.ending()?, recording, has_data })
+                .any(|row| !row.practice && row.path.is_some() && row.status == TrialStatus::Completed);
+            let standing = match ending {
+                Some(EventKind::Finished) => {
+                    recording.header.exclusion(&trials).map_or(Standing::Usable, Standing::Excluded)
+                }
+                _ => Standing::Unfinished,
+            };
+            Ok::<_, RecordingError>(Entry { ending, standing, recording, has_data })
         };
         // A damaged session must not keep the next participant waiting; the analysis names it.
         Ok(Self {
@@ -93,59 +106,37 @@ impl Roster {
         ids.map(|id| (id.clone(), self.study.join(SESSIONS_FOLDER).join(id)))
     }
 
-    /// The places in the plan that no finished session of this one's cohort holds, lowest first, so that a
+    /// The places in the plan that no usable session of this one's cohort holds, lowest first, so that a
     /// replacement inherits the order that was vacated.
     pub fn free_slots(&self, header: &Header) -> impl Iterator<Item = u32> + use<> {
-        let finished = self
-            .entries
-            .iter()
-            .filter(|entry| entry.ending == Some(EventKind::Finished))
-            .map(|entry| &entry.recording.header);
-        let peers = finished
-            .filter(|other| other.cohort() == header.cohort() && other.protocol_hash == header.protocol_hash);
-        let held: HashSet<u32> = peers.map(|other| other.schedule.slot).collect();
+        let pool = (header.cohort(), header.pool_hash());
+        // A simulation of the same place would only come out the same again.
+        let holds = |(other, standing): &(&Header, &Standing)| match standing {
+            Standing::Usable => true,
+            Standing::Excluded(_) => other.observer.is_some(),
+            Standing::Unfinished => false,
+        };
+        let peers =
+            self.sessions().filter(holds).filter(|(other, _)| (other.cohort(), other.pool_hash()) == pool);
+        let held: HashSet<u32> = peers.map(|(other, _)| other.schedule.slot).collect();
         (1..).filter(move |slot| !held.contains(slot))
     }
 
-    /// Every readable session, with how it ended.
-    pub fn sessions(&self) -> impl Iterator<Item = (&Header, Option<EventKind>)> {
-        self.entries.iter().map(|entry| (&entry.recording.header, entry.ending))
+    /// Every readable session.
+    pub fn sessions(&self) -> impl Iterator<Item = (&Header, &Standing)> {
+        self.entries.iter().map(|entry| (&entry.recording.header, &entry.standing))
     }
 
-    /// The last real session with data. Pilots and stand-in gaze do not count.
+    /// The folders that hold no readable session.
+    pub fn unreadable(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders
+            .iter()
+            .filter(|&folder| self.entries.iter().all(|entry| entry.recording.folder != *folder))
+    }
+
+    /// The last real session with data.
     pub fn latest_participant(&self) -> Option<&Header> {
         let headers = self.entries.iter().filter(|entry| entry.has_data).map(|entry| &entry.recording.header);
-        headers
-            .filter(|header| header.gaze_source.kind == GazeKind::Tracked && !header.pilot)
-            .max_by_key(|header| header.started)
-    }
-
-    /// Says what has changed since the latest participant, if anything has.
-    pub fn protocol_change(&self, protocol: &Protocol) -> Option<String> {
-        let latest = self.latest_participant().filter(|latest| latest.protocol_hash != protocol.hash())?;
-        let mut places = Vec::new();
-        differences("", &crate::as_written(&latest.protocol), &crate::as_written(protocol), &mut places);
-        Some(format!(
-            "the protocol has changed since {} took part ({}). Sessions under the two would be analysed \
-             apart, and the orders would start again",
-            latest.participant,
-            places.join(", ")
-        ))
-    }
-}
-
-fn differences(place: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
-    match (old, new) {
-        (Value::Object(old), Value::Object(new)) if old.keys().eq(new.keys()) => {
-            old.iter()
-                .for_each(|(key, value)| differences(&format!("{place}.{key}"), value, &new[key], found));
-        }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            old.iter().enumerate().for_each(|(index, value)| {
-                differences(&format!("{place}[{index}]"), value, &new[index], found)
-            });
-        }
-        _ if old != new => found.push(place.trim_start_matches('.').into()),
-        _ => {}
+        headers.filter(|header| header.is_real()).max_by_key(|header| header.started)
     }
 }

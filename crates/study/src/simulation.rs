@@ -31,12 +31,8 @@ pub fn simulate_study(
     let places: Vec<_> =
         roster.free_ids("sim").zip(roster.free_slots(&template)).take(participants).collect();
     let run = |((participant, folder), slot): ((String, std::path::PathBuf), u32)| {
-        let header = Header {
-            participant: participant.clone(),
-            schedule: protocol.schedule(slot),
-            ..template.clone()
-        };
-        let mut logs = Logs::create(&folder, &header)?;
+        let header = Header { participant: participant.clone(), ..template.clone() }.in_slot(slot);
+        let mut logs = Logs::create(&folder, &header, &[])?;
         let duration_us = simulate(Session::new(header, scenery.clone()), observer, seed, &mut logs)?;
         logs.flush()?;
         one_done();

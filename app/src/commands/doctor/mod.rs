@@ -170,7 +170,7 @@ fn rehearsal(protocol: &Protocol, scenery: &Arc<Scenery>) -> Header {
     let source = GazeSource { kind: GazeKind::Simulated, detail: String::new() };
     Header::new(
         "doctor",
-        &Protocol { steps, longest_frame_s: f64::from(u16::MAX), ..protocol.clone() },
+        &Protocol { steps, longest_frame_s: f64::from(u16::MAX), ..protocol.resolved(1) },
         1,
         scenery.world.hash(),
         source,

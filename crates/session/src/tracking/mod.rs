@@ -57,6 +57,8 @@ pub(crate) struct Tracking {
     drift_limits: Option<GazeSettings>,
     failed_drift_checks: u32,
     checks: u32,
+    /// Of the latest check.
+    pub accuracy_deg: Option<f64>,
 }
 
 impl Tracking {
@@ -73,6 +75,7 @@ impl Tracking {
             drift_limits: None,
             failed_drift_checks: 0,
             checks: 0,
+            accuracy_deg: None,
         }
     }
 
@@ -83,6 +86,15 @@ impl Tracking {
 
     pub fn lose_eyes(&mut self) {
         self.need.get_or_insert(Need::Eyes);
+    }
+
+    /// Drift is checked before the next terrain.
+    pub fn doubt(&mut self) {
+        self.unchecked_trials = 0;
+    }
+
+    pub fn order_calibration(&mut self) {
+        self.need = Some(Need::Calibration);
     }
 
     pub fn finish_trials(&mut self, header: &Header) {
@@ -181,7 +193,7 @@ impl Tracking {
         let mut text = match &self.need {
             _ if !self.connected => texts.disconnected.clone(),
             Some(Need::FailedCalibration(cause)) => {
-                format!("The calibration failed: {cause}\n{}", texts.position)
+                format!("{} {cause}\n{}", texts.calibration_failed, texts.position)
             }
             Some(Need::Drifted) => texts.drifted.clone(),
             Some(Need::Eyes) => texts.eyes_lost.clone(),
@@ -193,7 +205,7 @@ impl Tracking {
         }
         let mut hint = if ready { texts.next.clone() } else { String::new() };
         if self.offers_calibration() {
-            hint += "          C: calibrate";
+            hint = format!("{hint}          {}", texts.calibrate_key);
         }
         Page::Positioning { text: protocol.fill_keys(&text), hint: protocol.fill_keys(hint.trim()) }
     }
@@ -209,6 +221,9 @@ impl Tracking {
         let drift_limits = self.drift_limits.as_ref().filter(|_| validation.purpose == Purpose::Drift);
         let passed = validation.passed(drift_limits.unwrap_or(settings));
         self.checks += 1;
+        let errors_deg = validation.points.iter().map(|point| point.quality[2].accuracy_deg);
+        self.accuracy_deg =
+            errors_deg.sum::<Option<f64>>().map(|sum_deg| sum_deg / validation.points.len() as f64);
         records.extend(validation.rows(self.checks, t_us, passed).map(Record::Validation));
         match validation.purpose {
             Purpose::Calibration => {
@@ -254,7 +269,7 @@ impl Tracking {
             Some(Step::Reviewing { passed }) if if passed { next } else { key == Key::A } => {
                 let event =
                     if passed { EventKind::ValidationAccepted } else { EventKind::ValidationOverridden };
-                records.push(Record::Event(EventRow { t_us, event }));
+                records.push(Record::Event(EventRow::new(t_us, event)));
                 self.trust(header);
             }
             _ => {}

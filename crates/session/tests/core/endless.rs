@@ -60,7 +60,7 @@ fn a_square_that_is_held_back_is_recorded_as_late_and_the_session_verifies() {
 
     let temporary = tempfile::tempdir().unwrap();
     let folder = temporary.path().join("P");
-    let mut logs = Logs::create(&folder, &header).unwrap();
+    let mut logs = Logs::create(&folder, &header, &[]).unwrap();
     logs.take(&mut script.session.records).unwrap();
     logs.flush().unwrap();
     let recording = Recording::open(&folder).unwrap();

@@ -28,6 +28,8 @@ macro_rules! rows {
 
 mod endless;
 mod factors;
+mod operator;
+mod tasks;
 mod tracking;
 mod trials;
 

@@ -205,7 +205,7 @@ fn a_blink_spoils_nothing_but_loss_and_disconnection_repeat_the_trial() {
     assert_eq!(script.statuses(), [(1, Completed), (2, GazeLost), (2, Disconnected), (2, Completed)]);
     assert_eq!(script.checks()[1..], [(Purpose::Drift, true); 2]);
     assert_eq!((rows!(script, Trial)[0].gaze_lost, script.session.gaze_counts().gaps), (20, 1));
-    assert!(rows!(script, Input).iter().any(|row| row.detail.as_deref() == Some("unplugged again")));
+    assert!(rows!(script, Input).iter().any(|row| row.detail.as_deref() == Some("'=unplugged again")));
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! A protocol's look, with its textures read or generated.
 
 mod generated;
+mod typeface;
 
 use std::path::Path;
 
 use image::{ImageFormat, Rgb32FImage, RgbaImage, imageops::FilterType};
 use rayon::prelude::*;
-use terragaze_protocols::{Look, TextureFile};
+use terragaze_protocols::{Look, Protocol, StudyFile};
+pub use typeface::Typeface;
 
 use crate::StageError;
 
@@ -17,6 +19,7 @@ pub struct Appearance {
     pub look: Look,
     /// Rock, grass and snow, each with all its mip levels, in sRGB.
     pub(crate) textures: Vec<Vec<RgbaImage>>,
+    pub(crate) typeface: Typeface,
     /// The user's files as they were read, under the names that a session keeps them by.
     pub files: Vec<(String, Vec<u8>)>,
 }
@@ -29,17 +32,29 @@ impl Appearance {
 
     /// Takes them from a session's own copies, or else from the study that it lies in.
     pub fn recorded(look: &Look, session: &Path) -> Result<Self, StageError> {
-        Self::read(look, |texture| {
-            let copy = session.join(texture.copy_name());
-            texture.read(&if copy.exists() { copy } else { session.join("../..").join(&texture.file) })
-        })
+        Self::read(look, |texture| read_copy(texture, session))
+    }
+
+    /// With the font too, which has to hold every letter of the protocol. `folder` is a study's or a session's.
+    pub fn with_font(
+        mut self,
+        protocol: &Protocol,
+        folder: &Path,
+        recorded: bool,
+    ) -> Result<Self, StageError> {
+        let read = |font: &StudyFile| {
+            if recorded { read_copy(font, folder) } else { font.read(&folder.join(&font.file)) }
+        };
+        let bytes = protocol.font.as_ref().map(read).transpose().map_err(StageError::Asset)?;
+        self.files.extend(protocol.font.as_ref().map(StudyFile::copy_name).zip(bytes.clone()));
+        Ok(Self { typeface: Typeface::new(protocol, bytes)?, ..self })
     }
 
     fn read(
         look: &Look,
-        read: impl Fn(&TextureFile) -> Result<Vec<u8>, String> + Sync,
+        read: impl Fn(&StudyFile) -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Self, StageError> {
-        let prepare = |(material, texture): (usize, Option<&TextureFile>)| {
+        let prepare = |(material, texture): (usize, Option<&StudyFile>)| {
             let Some(texture) = texture else { return Ok((mip_levels(generated::texture(material)), None)) };
             let bytes = read(texture)?;
             let picture = image::load_from_memory_with_format(&bytes, ImageFormat::Png);
@@ -51,9 +66,19 @@ impl Appearance {
         };
         let prepared: Result<Vec<_>, String> =
             look.textures.files().into_par_iter().enumerate().map(prepare).collect();
-        let (textures, files): (_, Vec<_>) = prepared.map_err(StageError::Texture)?.into_iter().unzip();
-        Ok(Self { look: look.clone(), textures, files: files.into_iter().flatten().collect() })
+        let (textures, files): (_, Vec<_>) = prepared.map_err(StageError::Asset)?.into_iter().unzip();
+        Ok(Self {
+            look: look.clone(),
+            textures,
+            typeface: Typeface::default(),
+            files: files.into_iter().flatten().collect(),
+        })
     }
+}
+
+fn read_copy(file: &StudyFile, session: &Path) -> Result<Vec<u8>, String> {
+    let copy = session.join(file.copy_name());
+    file.read(&if copy.exists() { copy } else { session.join("../..").join(&file.file) })
 }
 
 fn linear_from_srgb(value: f32) -> f32 {

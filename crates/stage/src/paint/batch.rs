@@ -134,9 +134,9 @@ impl Batch {
                 morph: draw.morph,
                 tint: [red, green, blue, 0],
                 dither: match draw.side {
-                    FadeSide::Both => [0.0, 1.0],
+                    FadeSide::Both => [0.0, 2.0],
                     FadeSide::Coming => [0.0, fade],
-                    FadeSide::Going => [fade, 1.0],
+                    FadeSide::Going => [fade, 2.0],
                 },
             });
 

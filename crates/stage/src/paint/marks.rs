@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::{Canvas, Pipeline, begin_pass, buffer};
 
-const MOST_MARKS: usize = 1024;
+pub const MOST_MARKS: usize = 1024;
 
 /// Positions are in pixels from the top left, and colours are linear.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

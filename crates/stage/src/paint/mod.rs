@@ -3,6 +3,7 @@
 mod batch;
 mod blur;
 mod marks;
+mod targets;
 mod terrain;
 mod world_buffers;
 
@@ -34,6 +35,8 @@ pub struct Painter {
     terrain: TerrainPainter,
     blur: BlurPainter,
     marks: MarkPainter,
+    /// A sight's targets, and then the shot's own.
+    all_marks: Vec<Mark>,
 }
 
 /// What is painted into.
@@ -54,6 +57,7 @@ impl Painter {
             terrain: TerrainPainter::new(&gpu, appearance),
             blur: BlurPainter::new(&gpu),
             marks: MarkPainter::new(&gpu.device, gpu.format),
+            all_marks: Vec::with_capacity(marks::MOST_MARKS),
             gpu,
         })
     }
@@ -82,14 +86,17 @@ impl Painter {
             }
         }
         let blank = shot.terrain.is_none() && shot.page.is_none();
-        if blank || !shot.marks.is_empty() {
+        self.all_marks.clear();
+        shot.terrain.iter().for_each(|sight| targets::add(&mut self.all_marks, sight, canvas.size_px));
+        self.all_marks.extend(shot.marks);
+        if blank || !self.all_marks.is_empty() {
             let grey = f64::from(BACKGROUND_GREY);
             let load = if blank {
                 wgpu::LoadOp::Clear(wgpu::Color { r: grey, g: grey, b: grey, a: 1.0 })
             } else {
                 wgpu::LoadOp::Load
             };
-            self.marks.paint(&gpu.queue, &mut encoder, canvas, load, shot.marks);
+            self.marks.paint(&gpu.queue, &mut encoder, canvas, load, &self.all_marks);
         }
         gpu.queue.submit([encoder.finish()]);
     }

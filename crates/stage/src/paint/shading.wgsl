@@ -16,6 +16,8 @@ const HORIZON = vec3(0.52, 0.61, 0.70);
 const ZENITH = vec3(0.10, 0.26, 0.62);
 // A second, larger copy of each texture hides the first one's repeats. The ratio is far from any fraction.
 const LARGE_SCALE = 6.18;
+// An injected pop dissolves into its surroundings from this share of its radius.
+const PATCH_CORE = 0.75;
 
 fn sky(ray: vec3<f32>) -> vec3<f32> {
     let glow = pow(max(dot(ray, scene.to_sun), 0.0), 12.0);
@@ -87,7 +89,14 @@ fn fogged(colour: vec3<f32>, offset_m: vec3<f32>) -> vec4<f32> {
 // An ordered dither with no visible grid: the plastic number's low-discrepancy sequence, from 0 to under 1.
 fn is_covered(ground: Ground) -> bool {
     let pixel = vec2<u32>(ground.clip.xy);
-    let threshold = f32((pixel.x * 3242174889u + pixel.y * 2447445413u) >> 16u) / 65536.0;
+    var threshold = f32((pixel.x * 3242174889u + pixel.y * 2447445413u) >> 16u) / 65536.0;
+    if scene.patch_chord > 0.0 {
+        // From the pixel and not from the surface, so that the two cuts agree on who covers it.
+        let across = (vec2<f32>(pixel) + 0.5) / scene.canvas_px * 2.0 - 1.0;
+        let ray = normalize(vec3(across.x * scene.half_width_tan, -across.y * scene.half_height_tan, -1.0));
+        let inside = 1.0 - smoothstep(PATCH_CORE, 1.0, distance(ray, scene.patch_ray) / scene.patch_chord);
+        threshold = select(1.0, threshold / inside, threshold < inside);
+    }
     return threshold >= ground.dither.x && threshold < ground.dither.y;
 }
 

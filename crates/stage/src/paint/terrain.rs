@@ -17,7 +17,7 @@ use crate::{Appearance, appearance::TEXTURE_PX};
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// `Scene` in the shader.
-type SceneUniform = [[f32; 4]; 9];
+type SceneUniform = [[f32; 4]; 11];
 type BoundPipeline = (wgpu::RenderPipeline, wgpu::BindGroup);
 
 pub struct TerrainPainter {
@@ -120,7 +120,13 @@ impl TerrainPainter {
         }
     }
 
-    fn uniform(&self, Sight { tree, view, draws, .. }: &Sight, eye_rest_m: Vec3, tint: Tint) -> SceneUniform {
+    fn uniform(
+        &self,
+        Sight { tree, view, draws, .. }: &Sight,
+        eye_rest_m: Vec3,
+        tint: Tint,
+        canvas_px: UVec2,
+    ) -> SceneUniform {
         let (look, axes, tan) = (&self.look, view.world_from_view, view.display.half_extent_tan());
         let sun =
             Pose { yaw_deg: look.sun_azimuth_deg, pitch_deg: look.sun_elevation_deg, ..Pose::default() };
@@ -140,6 +146,11 @@ impl TerrainPainter {
                 look.snow_height_m,
             ),
             Vec4::new(look.texture_m, f32::from(look.textured), f32::from(tint as u8), FOG_START),
+            draws.patch.map_or(Vec4::ZERO, |patch| {
+                let (ray, radius_deg) = patch.cone(view.pose.position_m);
+                (axes.transpose() * ray).extend(2.0 * (radius_deg.to_radians() / 2.0).sin())
+            }),
+            canvas_px.as_vec2().extend(0.0).extend(0.0),
         ]
         .map(Vec4::into)
     }
@@ -166,7 +177,7 @@ impl TerrainPainter {
         gpu.queue.write_buffer(
             &self.scene,
             0,
-            bytemuck::cast_slice(&self.uniform(sight, eye_m - eye_m.floor(), tint)),
+            bytemuck::cast_slice(&self.uniform(sight, eye_m - eye_m.floor(), tint, canvas.size_px)),
         );
 
         self.targets.take_if(|(size_px, _)| *size_px != canvas.size_px);

@@ -24,6 +24,10 @@ struct Scene {
     textured: f32,
     tint: f32,
     fog_start: f32,
+    // Of an injected pop: the ray to it in view space, and its radius as a chord, which is 0 without one.
+    patch_ray: vec3<f32>,
+    patch_chord: f32,
+    canvas_px: vec2<f32>,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;

@@ -22,7 +22,7 @@ impl Events {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (keyboard::listen, forward));
+    app.add_plugins(keyboard::plugin).add_systems(Update, forward);
 }
 
 fn forward(

@@ -70,6 +70,13 @@ struct Wishes {
     title: Option<String>,
     shows_pointer: bool,
     holds_pointer: bool,
+    takes_focus: bool,
+}
+
+impl Wishes {
+    fn takes_text(&self) -> bool {
+        matches!(self.page, Some(Page::Typing { .. }))
+    }
 }
 
 struct Frame<'a> {
@@ -103,6 +110,7 @@ pub fn perform<D: Director>(
     crate::studio::adapter()?;
 
     let (events, incoming) = mpsc::channel();
+    let typeface = text::Fonts::new(set.appearance.typeface.clone());
     let director = Arc::new(Mutex::new(Some(director)));
     let mut performer =
         Performer { director: director.clone(), set, incoming, events: Vec::new(), painter: None };
@@ -132,6 +140,7 @@ pub fn perform<D: Director>(
         .insert_resource(ClearColor(Color::linear_rgb(BACKGROUND_GREY, BACKGROUND_GREY, BACKGROUND_GREY)))
         .insert_resource(input::Events { sender: events, clock })
         .insert_resource(options)
+        .insert_resource(typeface)
         .insert_resource(stage.clone())
         .add_systems(Update, grant_wishes);
     // After Bevy's own passes, and thus after its wait for the swapchain.
@@ -174,6 +183,9 @@ fn grant_wishes(
     }
     if let Some(title) = state.wishes.title.take().filter(|title| *title != window.title) {
         window.title = title;
+    }
+    if std::mem::take(&mut state.wishes.takes_focus) {
+        window.focused = true;
     }
     let grab_mode = if state.wishes.holds_pointer { CursorGrabMode::Confined } else { CursorGrabMode::None };
     if (cursor.visible, cursor.grab_mode) != (state.wishes.shows_pointer, grab_mode) {
@@ -230,6 +242,7 @@ impl<D: Director> Performer<D> {
         }
         (wishes.title, wishes.shows_pointer, wishes.holds_pointer) =
             (shot.title.map(String::from), shot.shows_pointer, shot.holds_pointer);
+        wishes.takes_focus |= shot.takes_focus;
         wishes.page_is_caption = shot.terrain.is_some();
         director.submitted()?;
         Ok(true)

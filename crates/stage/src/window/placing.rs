@@ -24,6 +24,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 struct Settling {
     monitor: Monitor,
+    other_monitor_px: Option<(IVec2, UVec2)>,
     size_px: UVec2,
     since: Duration,
 }
@@ -51,7 +52,21 @@ fn place(
     if options.size_px.is_none() {
         window.mode = WindowMode::BorderlessFullscreen(MonitorSelection::Entity(entity));
     }
-    commands.insert_resource(Settling { monitor: monitor.clone(), size_px, since: time.elapsed() });
+    let area = |monitor: &Monitor| {
+        IRect::from_corners(
+            monitor.physical_position,
+            monitor.physical_position + monitor.physical_size().as_ivec2(),
+        )
+    };
+    // A mirror of the participant's screen is no place for the console.
+    let other = monitors.iter().find(|(_, other, _)| area(other).intersect(area(monitor)).is_empty());
+    let other_monitor_px = other.map(|(_, other, _)| (other.physical_position, other.physical_size()));
+    commands.insert_resource(Settling {
+        monitor: monitor.clone(),
+        other_monitor_px,
+        size_px,
+        since: time.elapsed(),
+    });
 }
 
 fn report(
@@ -76,9 +91,12 @@ fn report(
         gpu: format!("{} ({}, {} {})", adapter.name, adapter.backend, adapter.driver, adapter.driver_info),
         software_drawing: adapter.device_type == wgpu::DeviceType::Cpu,
         precise_keys: keyboard::HAS_OWN_THREAD,
+        monitor_corner_px: monitor.physical_position,
+        other_monitor_px: settling.other_monitor_px,
         ..default()
     });
     venue.resized = window.physical_size() != venue.size_px;
+    venue.focused = window.focused;
     venue.pointer_px = window.physical_cursor_position();
     // Bevy's own position includes the title bar.
     let corner =

@@ -5,7 +5,7 @@ use terragaze_protocols::Scale;
 use terragaze_session::{Page, PointResult};
 
 use super::Stage;
-use crate::{live::overlay::EYE_COLOURS, paint::CAPTION_SHARE};
+use crate::{appearance::Typeface, live::overlay::EYE_COLOURS, paint::CAPTION_SHARE};
 
 const INK: Color = Color::WHITE;
 const FAINT_INK: Color = Color::srgb(0.87, 0.87, 0.87);
@@ -19,22 +19,42 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Startup, set_up).add_systems(Update, lay_out);
 }
 
-fn set_up(mut commands: Commands, mut fonts: ResMut<Assets<Font>>) -> Result {
+#[derive(Resource)]
+pub struct Fonts {
+    typeface: Typeface,
+    users: Handle<Font>,
+}
+
+fn set_up(mut commands: Commands, mut assets: ResMut<Assets<Font>>, mut fonts: ResMut<Fonts>) -> Result {
     commands.spawn((Camera2d, Msaa::Off, Tonemapping::None));
+    fonts.users =
+        fonts.typeface.users.clone().map(|bytes| assets.add(Font::from_bytes(bytes))).unwrap_or_default();
     // Bevy's own font has ASCII alone.
-    Ok(fonts.insert(AssetId::default(), Font::from_bytes(dejavu::sans::regular().to_vec()))?)
+    Ok(assets.insert(AssetId::default(), Font::from_bytes(Typeface::built_in().to_vec()))?)
 }
 
-fn line(text: &str, size: f32, ink: Color) -> impl Bundle {
-    (
-        Text::new(text),
-        TextFont::from_font_size(FontSize::Vh(size)),
-        TextColor(ink),
-        TextLayout { justify: Justify::Center, ..default() },
-    )
+impl Fonts {
+    pub fn new(typeface: Typeface) -> Self {
+        Self { typeface, users: Handle::default() }
+    }
+
+    fn line(&self, text: &str, size: f32, ink: Color) -> impl Bundle + use<> {
+        let span = |(run, is_users): (String, bool)| {
+            let font = if is_users { self.users.clone() } else { Handle::default() };
+            (TextSpan::new(run), TextFont::from_font_size(FontSize::Vh(size)).with_font(font), TextColor(ink))
+        };
+        let spans: Vec<_> = self.typeface.runs(text).into_iter().map(span).collect();
+        let layout = TextLayout { justify: Justify::Center, linebreak: LineBreak::WordOrCharacter };
+        (Text::default(), TextFont::from_font_size(FontSize::Vh(size)), layout, Children::spawn(spans))
+    }
 }
 
-fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(Page, Entity)>>) {
+fn lay_out(
+    mut commands: Commands,
+    stage: Res<Stage>,
+    fonts: Res<Fonts>,
+    mut shown: Local<Option<(Page, Entity)>>,
+) {
     let state = stage.lock();
     if state.wishes.page.as_ref() == shown.as_ref().map(|(page, _)| page) {
         return;
@@ -54,8 +74,10 @@ fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(P
             justify_content: JustifyContent::SpaceEvenly,
             ..default()
         };
-        let lines =
-            children![line(text, SMALL_SIZE, INK), line(hint.unwrap_or_default(), FIGURE_SIZE, FAINT_INK)];
+        let lines = children![
+            fonts.line(text, SMALL_SIZE, INK),
+            fonts.line(hint.unwrap_or_default(), FIGURE_SIZE, FAINT_INK)
+        ];
         *shown = Some((page.clone(), commands.spawn((band, BackgroundColor(DARK_PAPER), lines)).id()));
         return;
     }
@@ -79,20 +101,22 @@ fn lay_out(mut commands: Commands, stage: Res<Stage>, mut shown: Local<Option<(P
     root.with_children(|column| {
         // A long text shrinks rather than leave the screen.
         let lines: usize = text.lines().map(|line| line.chars().count() / 60 + 1).sum();
-        column.spawn(line(text, size * (15.0 / lines as f32).min(1.0), INK));
+        column.spawn(fonts.line(text, size * (15.0 / lines as f32).min(1.0), INK));
         match page {
-            Page::Rating { scale, chosen, .. } => add_scale(column, scale, *chosen),
-            Page::Review { points, .. } => points.iter().for_each(|point| add_figures(column, point)),
+            Page::Rating { scale, chosen, .. } => add_scale(column, &fonts, scale, *chosen),
+            Page::Choice { options, chosen, .. } => add_options(column, &fonts, options, *chosen),
+            Page::Typing { typed, .. } => add_typed(column, &fonts, typed),
+            Page::Review { points, .. } => points.iter().for_each(|point| add_figures(column, &fonts, point)),
             _ => {}
         }
         // The hint keeps its line while it is empty, so that the text does not jump when it comes.
-        column.spawn(line(hint.unwrap_or(" "), SMALL_SIZE, FAINT_INK));
+        column.spawn(fonts.line(hint.unwrap_or(" "), SMALL_SIZE, FAINT_INK));
     });
     *shown = Some((page.clone(), root.id()));
 }
 
 /// Error, noise and loss of each eye, under the point's cross.
-fn add_figures(page: &mut ChildSpawnerCommands, point: &PointResult) {
+fn add_figures(page: &mut ChildSpawnerCommands, fonts: &Fonts, point: &PointResult) {
     let under_the_point = Node {
         position_type: PositionType::Absolute,
         left: px(point.target_px.x),
@@ -111,23 +135,59 @@ fn add_figures(page: &mut ChildSpawnerCommands, point: &PointResult) {
                 .map(|angle| angle.map_or("?".into(), |deg| format!("{deg:.2}°")));
             let text = format!("{eye}  {error}  noise {noise}  lost {:.0}%", quality.data_loss_percent);
             figures.spawn((
-                line(&text, FIGURE_SIZE, Color::linear_rgb(red, green, blue)),
+                fonts.line(&text, FIGURE_SIZE, Color::linear_rgb(red, green, blue)),
                 BackgroundColor(DARK_PAPER),
             ));
         }
     });
 }
 
-fn add_scale(column: &mut ChildSpawnerCommands, scale: &Scale, chosen: Option<u8>) {
+fn add_scale(column: &mut ChildSpawnerCommands, fonts: &Fonts, scale: &Scale, chosen: Option<u8>) {
     let centred =
         || Node { justify_content: JustifyContent::Center, align_items: AlignItems::Center, ..default() };
     column.spawn(Node { column_gap: vw(1), ..centred() }).with_children(|row| {
-        row.spawn((Node { width: vw(14), ..centred() }, children![line(&scale.low, SMALL_SIZE, FAINT_INK)]));
+        row.spawn((
+            Node { width: vw(14), ..centred() },
+            children![fonts.line(&scale.low, SMALL_SIZE, FAINT_INK)],
+        ));
         for point in 1..=scale.points {
-            let (paper, ink) = if chosen == Some(point) { (INK, Color::BLACK) } else { (DARK_PAPER, INK) };
+            let (paper, ink) = paper_and_ink(chosen == Some(point));
             let node = Node { width: vw(5), height: vw(5), flex_shrink: 0.0, ..centred() };
-            row.spawn((node, BackgroundColor(paper), children![line(&point.to_string(), BODY_SIZE, ink)]));
+            row.spawn((
+                node,
+                BackgroundColor(paper),
+                children![fonts.line(&point.to_string(), BODY_SIZE, ink)],
+            ));
         }
-        row.spawn((Node { width: vw(14), ..centred() }, children![line(&scale.high, SMALL_SIZE, FAINT_INK)]));
+        row.spawn((
+            Node { width: vw(14), ..centred() },
+            children![fonts.line(&scale.high, SMALL_SIZE, FAINT_INK)],
+        ));
     });
+}
+
+fn add_options(column: &mut ChildSpawnerCommands, fonts: &Fonts, options: &[String], chosen: Option<u8>) {
+    let list = Node { flex_direction: FlexDirection::Column, row_gap: vh(1), min_width: vw(30), ..default() };
+    column.spawn(list).with_children(|list| {
+        for (option, number) in options.iter().zip(1..) {
+            let (paper, ink) = paper_and_ink(chosen == Some(number));
+            let row = Node { column_gap: vw(2), padding: UiRect::axes(vw(2), vh(0.8)), ..default() };
+            let [number, option] =
+                [&number.to_string(), option].map(|words| fonts.line(words, SMALL_SIZE, ink));
+            list.spawn((row, BackgroundColor(paper), children![number, option]));
+        }
+    });
+}
+
+fn add_typed(column: &mut ChildSpawnerCommands, fonts: &Fonts, typed: &str) {
+    let field = Node { width: percent(100), min_height: vh(20), padding: UiRect::all(vh(2)), ..default() };
+    column.spawn((
+        field,
+        BackgroundColor(DARK_PAPER),
+        children![fonts.line(&format!("{typed}|"), SMALL_SIZE, INK)],
+    ));
+}
+
+fn paper_and_ink(chosen: bool) -> (Color, Color) {
+    if chosen { (INK, Color::BLACK) } else { (DARK_PAPER, INK) }
 }

@@ -1,0 +1,47 @@
+//! Changes one setting that a protocol names by its path, such as `degrade_gaze.latency_ms`.
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::json::plain_message;
+
+/// Through text, which keeps an `f32` as short as it was typed.
+pub fn as_written(value: &impl Serialize) -> Value {
+    serde_json::to_string(value)
+        .and_then(|text| serde_json::from_str(&text))
+        .expect("a protocol's parts are plain data")
+}
+
+/// A copy with that setting changed. The kind of a scheme or transition may be left out of the path.
+pub fn with_setting<T: Serialize + DeserializeOwned>(
+    whole: &T,
+    path: &str,
+    value: &Value,
+) -> Result<T, String> {
+    let mut written = as_written(whole);
+    let mut part = &mut written;
+    for key in path.split('.') {
+        let only_kind =
+            part.as_object().filter(|kinds| kinds.len() == 1).and_then(|kinds| kinds.iter().next());
+        if let Some((kind, _)) = only_kind.filter(|(kind, settings)| *kind != key && settings.is_object()) {
+            let kind = kind.clone();
+            part = &mut part[kind];
+        }
+        if !(part.is_object() || part.is_null()) {
+            return Err(format!("{part} has no setting `{key}`"));
+        }
+        part = &mut part[key];
+    }
+    *part = value.clone();
+    serde_json::from_value(written).map_err(|error| plain_message(error.to_string()))
+}
+
+/// Also returns the number that was set, which is rounded if the setting is a whole number.
+pub fn with_number<T: Serialize + DeserializeOwned>(
+    whole: &T,
+    path: &str,
+    number: f64,
+) -> Result<(T, f64), String> {
+    let exact = with_setting(whole, path, &number.into()).map(|changed| (changed, number));
+    exact.or_else(|_| Ok((with_setting(whole, path, &(number.round() as i64).into())?, number.round())))
+}

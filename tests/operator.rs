@@ -1,0 +1,89 @@
+//! The operator's console, and a disk that fills up.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Screen, Study, column};
+
+const RUN: &str = "run study --participant P01 --gaze simulated";
+
+fn has_event(study: &Study, event: &str) -> bool {
+    column(&study.log("P01", "events"), "event").contains(&event)
+}
+
+#[test]
+fn on_one_screen_a_key_opens_the_console_whose_orders_are_recorded() {
+    let study = Study::small(
+        json!([{ "message": "Wait." }, { "each_condition": [{ "flight": { "duration_s": 1 } }] }]),
+    );
+    let screen = Screen::start();
+    let mut session = screen.run(&mut study.command(RUN));
+    session.wait_until("it has begun", || study.log("P01", "inputs").len() > 4);
+    screen.xdotool("key F1");
+    let click_until = |session: &mut crate::support::Running, [x, y]: [u32; 2], event: &str| {
+        session.wait_until(event, || {
+            screen.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 1"));
+            has_event(&study, event)
+        });
+    };
+    click_until(&mut session, MARK_PX, "note");
+    screen.xdotool(&format!(
+        "mousemove {} {} sleep 0.3 click 1 sleep 1 key at h i Return",
+        MARK_PX[0] + 150,
+        MARK_PX[1]
+    ));
+    session.wait_until("the note", || column(&study.log("P01", "events"), "detail").contains(&"'@hi"));
+    click_until(&mut session, CONTINUE_PX, "continued");
+    assert!(session.finish(|| screen.answer_anything()).success());
+    assert_eq!(screen.xdotool("search --name console"), "");
+    study.json("replay study/sessions/P01 --verify");
+}
+
+/// Where the buttons are on the tests' screen.
+const MARK_PX: [u32; 2] = [50, 240];
+const CONTINUE_PX: [u32; 2] = [50, 226];
+
+#[test]
+fn a_full_disk_pauses_the_session_and_loses_nothing() {
+    let pairs = json!({ "contrasts": [["gaze", "reference"]], "repeats": 3, "clip_s": 0.3 });
+    let (study, screen) = (Study::small(json!([{ "forced_choice": pairs }])), Screen::start());
+    // The small disk exists only in the session's own namespace, and is seen from here through /proc.
+    let session = study.command(&format!("{RUN} --no-console"));
+    let script = "mkdir study/sessions && mount -t tmpfs -o size=40m small study/sessions && \
+                  \"$@\" 2> errors.txt && rm -f study/sessions/filler && cp -r study/sessions kept";
+    let mut command = Command::new("unshare");
+    command
+        .args(["--map-root-user", "--mount", "sh", "-c", script, "sh"])
+        .arg(session.get_program())
+        .args(session.get_args());
+    command
+        .current_dir(study.path(""))
+        .envs(session.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut session = screen.run(&mut command);
+    let disk = std::path::PathBuf::from(format!("/proc/{}/cwd/study/sessions", session.0.id()));
+    let text = |path| std::fs::read_to_string(path).unwrap_or_default();
+    session.wait_until("the first answer", || {
+        screen.answer_anything();
+        text(disk.join("P01/trials.csv")).contains("completed")
+    });
+    assert!(std::fs::write(disk.join("filler"), vec![0; 48 << 20]).is_err());
+    session.wait_until("it says so", || text(study.path("errors.txt")).contains("The session pauses"));
+    for _ in 0..8 {
+        screen.answer_anything();
+        screen.xdotool("key --delay 200 F1 F1");
+    }
+    assert!(session.exit().is_none());
+    std::fs::remove_file(disk.join("filler")).unwrap();
+    session.wait_until("it goes on", || {
+        screen.answer_anything();
+        screen.xdotool("key F1 sleep 0.5");
+        text(disk.join("P01/events.csv")).contains("continued")
+    });
+    assert!(session.finish(|| screen.answer_anything()).success());
+
+    std::fs::rename(study.path("kept"), study.path("study/sessions")).unwrap();
+    assert!(has_event(&study, "disk_full"));
+    assert_eq!(column(&study.log("P01", "trials"), "status"), ["completed"; 6]);
+    assert_eq!(study.json("replay study/sessions/P01 --verify")["unchecked_rows"], 0);
+}
