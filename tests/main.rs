@@ -10,6 +10,7 @@ mod operator;
 mod pictures;
 mod replay;
 mod resume;
+mod stats;
 mod support;
 mod tasks;
 mod trackers;

@@ -11,7 +11,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    amend, analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, status, tune,
+    amend, analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, stats,
+    status, tune,
 };
 use output::Outcome;
 
@@ -63,6 +64,9 @@ enum Command {
     /// Describe, label or judge a gaze file
     #[command(subcommand)]
     Gaze(gaze::Command),
+    /// Run one estimator on a table of your own
+    #[command(subcommand)]
+    Stats(stats::Command),
 }
 
 fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
@@ -86,6 +90,7 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
         Command::Replay(args) => replay::execute(args),
         Command::Analyze(args) => analyze::execute(args),
         Command::Gaze(command) => gaze::execute(command, json),
+        Command::Stats(command) => stats::execute(command),
     }
 }
 

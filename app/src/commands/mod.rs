@@ -13,5 +13,6 @@ pub mod plan;
 pub mod replay;
 pub mod run;
 pub mod simulate;
+pub mod stats;
 pub mod status;
 pub mod tune;

@@ -92,8 +92,20 @@ impl Preferences {
         prior: JodPrior,
         rng: &mut impl Rng,
     ) -> Result<Vec<Estimate>, Disconnected> {
+        Self::scale_group_with_progress(people, reference, prior, rng, |_| ())
+    }
+
+    /// Calls `step` for each fit, with their number.
+    pub fn scale_group_with_progress(
+        people: &[Self],
+        reference: usize,
+        prior: JodPrior,
+        rng: &mut impl Rng,
+        step: impl Fn(usize),
+    ) -> Result<Vec<Estimate>, Disconnected> {
         let Some(conditions) = people.first().map(|person| person.0.nrows()) else { return Ok(Vec::new()) };
         let scale = |sample: &[&Self]| {
+            step(Bootstrap::default().resamples + 2);
             let together = sample.iter().fold(Self::new(conditions), |sum, person| Self(sum.0 + &person.0));
             together.scale(reference, prior)
         };
@@ -120,7 +132,8 @@ struct Thurstone {
     conditions: usize,
     /// Ordered pairs, each with the votes for its first and for its second condition.
     pairs: Vec<([usize; 2], [f64; 2])>,
-    prior: JodPrior,
+    /// For the prior: each distinct split of votes, never unanimous, and how many pairs have it.
+    splits: Vec<([f64; 2], f64)>,
 }
 
 impl Thurstone {
@@ -131,7 +144,17 @@ impl Thurstone {
         let counts = |([a, b], votes): &([usize; 2], [f64; 2])| {
             votes[0] + votes[1] > 0.0 && (a < b || prior == JodPrior::Gaussian)
         };
-        Self { conditions: members.len(), pairs: pairs.filter(counts).collect(), prior }
+        let pairs: Vec<_> = pairs.filter(counts).collect();
+        let softened = |[a, b]: [f64; 2]| match (a, b) {
+            (0.0, _) => [b.min(1.0), (b - 1.0).max(0.0)],
+            (_, 0.0) => [(a - 1.0).max(0.0), a.min(1.0)],
+            _ => [a, b],
+        };
+        let mut votes: Vec<_> =
+            pairs.iter().filter(|_| prior == JodPrior::Gaussian).map(|pair| softened(pair.1)).collect();
+        votes.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+        let splits = votes.chunk_by(|a, b| a == b).map(|equal| (equal[0], equal.len() as f64)).collect();
+        Self { conditions: members.len(), pairs, splits }
     }
 
     /// Where all conditions are equal.
@@ -149,25 +172,20 @@ impl Thurstone {
     /// Each pair's votes are shared out among the pairs whose distance could have given them, and a
     /// distance is as plausible as its shares add up to. Adds to the slopes, and returns the log prior.
     fn log_prior(&self, chances: &[Chances], slopes: &mut [f64]) -> f64 {
-        let softened = |[a, b]: [f64; 2]| match (a, b) {
-            (0.0, _) => [b.min(1.0), (b - 1.0).max(0.0)],
-            (_, 0.0) => [(a - 1.0).max(0.0), a.min(1.0)],
-            _ => [a, b],
-        };
-        let count = self.pairs.len();
-        let fit = |a: usize, b: usize| chances[a].of(softened(self.pairs[b].1));
-        let mut shares = DMatrix::from_fn(count, count, |a, b| fit(a, b).0);
+        let fit = |a: usize, b: usize| chances[a].of(self.splits[b].0);
+        let mut shares = DMatrix::from_fn(self.pairs.len(), self.splits.len(), |a, b| fit(a, b).0);
         for mut column in shares.column_iter_mut() {
             let best = column.max();
             column.apply(|log_lik| *log_lik = (*log_lik - best).exp());
             column /= column.sum();
         }
-        let plausibility = shares.column_sum().add_scalar(PRIOR_FLOOR);
+        let repeats = DVector::from_iterator(self.splits.len(), self.splits.iter().map(|split| split.1));
+        let plausibility = (&shares * &repeats).add_scalar(PRIOR_FLOOR);
         let worth = plausibility.map(f64::recip);
         for (b, column) in shares.column_iter().enumerate() {
             let mean_worth = column.dot(&worth);
             for (a, slope) in slopes.iter_mut().enumerate() {
-                *slope += column[a] * (worth[a] - mean_worth) * fit(a, b).1;
+                *slope += repeats[b] * column[a] * (worth[a] - mean_worth) * fit(a, b).1;
             }
         }
         plausibility.map(f64::ln).sum()
@@ -194,8 +212,7 @@ impl Likelihood for Thurstone {
             .collect();
         let (log_liks, mut slopes): (Vec<f64>, Vec<f64>) =
             chances.iter().zip(&self.pairs).map(|(chances, pair)| chances.of(pair.1)).unzip();
-        let log_prior =
-            if self.prior == JodPrior::Gaussian { self.log_prior(&chances, &mut slopes) } else { 0.0 };
+        let log_prior = if self.splits.is_empty() { 0.0 } else { self.log_prior(&chances, &mut slopes) };
         let mut gradient = DVector::zeros(self.conditions);
         for (&([a, b], _), slope) in self.pairs.iter().zip(slopes) {
             gradient[a] += slope;

@@ -87,7 +87,7 @@ impl Contents {
     /// With room for the samples that `text` seems to hold.
     pub fn new(format: Format, eyes: Eyes, text: &[u8]) -> Self {
         let probe = &text[text.len() / 2..][..(text.len() / 2).min(PROBE_BYTES)];
-        let line_bytes = probe.len() / (super::lines(probe).count() + 1);
+        let line_bytes = probe.len() / (terragaze_table::lines(probe).count() + 1);
         // Room that is never written to costs nothing, and growing does.
         let capacity = text.len() / line_bytes.max(SHORTEST_LINE_BYTES) * 5 / 4;
         Self {

@@ -1,11 +1,9 @@
 //! EyeLink recordings, as `edf2asc` writes them.
 
 use glam::Vec2;
+use terragaze_table::{Fault, Numbers, lines};
 
 use super::contents::{Contents, Eyes, Format, point, stamp_us};
-use super::error::Fault;
-use super::lines;
-use super::number::Numbers;
 
 /// The flags that follow the head target's x, y and distance are at least this many.
 const HEAD_FLAGS: usize = 13;

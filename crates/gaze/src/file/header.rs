@@ -1,12 +1,9 @@
 //! Finds a table's header row, its delimiter and the columns that matter.
 
-use super::dialect::{DIALECTS, Dialect, simplify};
-use super::error::Fault;
-use super::{Eyes, lines};
+use terragaze_table::{Fault, HeaderLine, header_candidates};
 
-const DELIMITERS: [u8; 4] = *b"\t,;|";
-/// Titles and notes may take this many lines above the header.
-const PREAMBLE_LINES: usize = 100;
+use super::Eyes;
+use super::dialect::{DIALECTS, Dialect, simplify};
 
 #[derive(Clone, Copy)]
 pub(super) struct GazeColumns {
@@ -42,38 +39,21 @@ pub(super) struct Header {
     pub event: Option<usize>,
 }
 
-pub(super) fn csv_reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
-}
-
 impl Header {
     /// `None` if no line near the top names a time and a gaze position.
     pub fn find(text: &[u8]) -> Result<Option<Self>, Fault> {
-        for (offset, line) in lines(text).take(PREAMBLE_LINES) {
-            for delimiter in DELIMITERS.into_iter().filter(|delimiter| line.contains(delimiter)) {
-                let Some(Ok(cells)) = csv_reader(line, delimiter).into_byte_records().next() else {
-                    continue;
-                };
-                let mut names: Vec<String> =
-                    cells.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
-                while names.pop_if(|name| name.is_empty()).is_some() {}
-                for dialect in &DIALECTS {
-                    if let Some(header) = Self::of_dialect(dialect, delimiter, offset, line, &names)? {
-                        return Ok(Some(header));
-                    }
+        for line in header_candidates(text) {
+            for dialect in &DIALECTS {
+                if let Some(header) = Self::of_dialect(dialect, &line)? {
+                    return Ok(Some(header));
                 }
             }
         }
         Ok(None)
     }
 
-    fn of_dialect(
-        dialect: &'static Dialect,
-        delimiter: u8,
-        offset: usize,
-        line: &[u8],
-        names: &[String],
-    ) -> Result<Option<Self>, Fault> {
+    fn of_dialect(dialect: &'static Dialect, line: &HeaderLine) -> Result<Option<Self>, Fault> {
+        let &HeaderLine { delimiter, offset, rows_offset, ref names } = line;
         let simple: Vec<String> = names.iter().map(|name| simplify(name)).collect();
         let repeated = std::cell::Cell::new(None);
         let find = |wanted: &str| {
@@ -115,7 +95,7 @@ impl Header {
             dialect,
             delimiter,
             offset,
-            rows_offset: offset + line.len(),
+            rows_offset,
             names: names.to_vec(),
             time,
             time_unit_us,

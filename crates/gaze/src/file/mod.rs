@@ -1,35 +1,30 @@
 //! Gaze recordings on disk. The format is told from the contents, not from the name.
 
-mod cells;
 mod columns;
 mod contents;
 mod dialect;
-mod error;
 mod eyelink;
 mod geometry;
 mod header;
 mod labels;
-mod number;
 mod report;
 mod summary;
 mod table;
-mod text;
 
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
+pub use terragaze_table::FileError as GazeFileError;
+use terragaze_table::{Fault, read_text};
 
 use crate::timing::median_interval_us;
 use crate::{Display, Sample, Samples};
 pub use columns::SampleColumns;
 use contents::Contents;
 pub use contents::{Eyes, Format, Target};
-pub use error::GazeFileError;
-use error::{Fault, is_line_end};
 pub use geometry::Geometry;
 use header::Header;
 pub use report::{GazeInfo, TargetQuality};
-use text::read_text;
 
 const UNKNOWN_FORMAT: &str = "it is neither an EyeLink .asc file nor a Tobii, Gazepoint or plain gaze \
                               table; a plain table needs a header such as t_ms,x_px,y_px";
@@ -127,13 +122,4 @@ fn parse(text: &[u8]) -> Result<Option<Contents>, Fault> {
         Some(header) => table::read(text, &header).map(Some),
         None => eyelink::read(text),
     }
-}
-
-/// The lines that are not empty, each with its offset.
-fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let with_offset = |next: &mut usize, line: &'_ [u8]| std::mem::replace(next, *next + line.len() + 1);
-    let lines = text.split(|&byte| is_line_end(byte));
-    lines
-        .scan(0, move |next, line| Some((with_offset(next, line), line)))
-        .filter(|(_, line)| !line.is_empty())
 }

@@ -1,14 +1,11 @@
 //! Notices the rows of sums or means that a spreadsheet puts under a table, and that can pass for samples.
 
-use super::cells::Cells;
-use super::error::Fault;
-use super::number::Numbers;
+use terragaze_table::{Cells, Fault, Numbers, is_summary_word};
 
-const WORDS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
 /// A longer run of text is a part of the recording that has a name.
 const MOST_ROWS: usize = 5;
 
-/// Watches the first column for last rows that have one of [`WORDS`], or any text under numbers.
+/// Watches the first column for last rows that have a word such as "total", or any text under numbers.
 #[derive(Default)]
 pub(super) struct SummaryWatch {
     under_number: bool,
@@ -29,11 +26,9 @@ impl SummaryWatch {
 
     #[cold]
     fn see_text(&mut self, cell: &[u8], offset: usize) {
-        let word = cell.strip_suffix(b":").unwrap_or(cell);
         let is_number = cell.first().is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
-        let is_known = WORDS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
         let follows = self.under_number || (1..=MOST_ROWS).contains(&self.rows);
-        let is_summary = is_known || (follows && !is_number && !Numbers::is_missing(cell));
+        let is_summary = is_summary_word(cell) || (follows && !is_number && !Numbers::is_missing(cell));
         if is_summary && self.rows == 0 {
             (self.first_offset, self.first_text) = (offset, String::from_utf8_lossy(cell).into());
         }

@@ -1,12 +1,10 @@
 //! The rows of a delimited gaze table, in any dialect.
 
 use glam::Vec2;
+use terragaze_table::{Cells, Fault, Numbers, Plain};
 
-use super::cells::Cells;
 use super::contents::{Contents, Eyes, Format, Target, point, stamp_us};
-use super::error::Fault;
 use super::header::{GazeColumns, Header};
-use super::number::{Numbers, Plain};
 use super::summary::SummaryWatch;
 use crate::Samples;
 
@@ -109,7 +107,7 @@ fn for_each_row(
         let torn = row.cells.count() < header.names.len() && !row.cells.has_line_end();
         if row.holds_gaze() && !torn {
             summary.see(&row.cells, offset);
-            if let Err(cause) = row.check_shape().and_then(|()| visit(&mut row)) {
+            if let Err(cause) = row.cells.check_width(header.names.len()).and_then(|()| visit(&mut row)) {
                 return Err(Fault { offset, cause });
             }
             limit -= 1;
@@ -130,31 +128,14 @@ impl Row<'_> {
         self.cells.text(column)
     }
 
-    fn is_blank_or_comment(&self) -> bool {
-        let first = (0..self.cells.count()).map(|column| self.cell(column)).find(|cell| !cell.is_empty());
-        // A spreadsheet's error, such as #DIV/0!, is no comment.
-        first.is_none_or(|text| text[0] == b'#' && !text.get(1).is_some_and(u8::is_ascii_uppercase))
-    }
-
     #[inline(always)]
     fn holds_gaze(&self) -> bool {
-        (self.cells.plain_number(0).is_some() || !self.is_blank_or_comment())
+        (self.cells.plain_number(0).is_some() || !self.cells.is_blank_or_comment())
             && match (self.header.sensor, self.header.event) {
                 (Some(sensor), _) => self.cell(sensor).eq_ignore_ascii_case(b"Eye Tracker"),
                 (None, Some(event)) => self.cell(event).is_empty() && !self.cell(self.header.time).is_empty(),
                 (None, None) => true,
             }
-    }
-
-    #[inline(always)]
-    fn check_shape(&self) -> Result<(), String> {
-        let (found, expected) = (self.cells.count(), self.header.names.len());
-        // Editors strip the tabs that end a line, so only other delimiters tell of a missing cell.
-        let too_few = found < expected && self.header.delimiter != b'\t';
-        if too_few || (expected..found).any(|column| !self.cell(column).is_empty()) {
-            return Err(format!("the row has {found} cells, but the header names {expected} columns"));
-        }
-        Ok(())
     }
 
     #[cold]

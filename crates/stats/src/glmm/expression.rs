@@ -32,9 +32,9 @@ impl Expression {
     }
 
     /// Adds the columns that it reads, each once.
-    pub fn collect_names<'a>(&'a self, names: &mut Vec<&'a str>) {
+    pub fn collect_names(&self, names: &mut Vec<String>) {
         match self {
-            Self::Name(name) if !names.contains(&name.as_str()) => names.push(name),
+            Self::Name(name) if !names.contains(name) => names.push(name.clone()),
             Self::Name(_) | Self::Number(_) => {}
             Self::Call(_, arguments) => arguments.iter().for_each(|argument| argument.collect_names(names)),
             Self::Bracket(inner) | Self::Negation(inner) => inner.collect_names(names),

@@ -2,14 +2,18 @@
 
 use std::str::FromStr;
 
-use super::{GlmmError, expression::Expression};
+use super::{
+    GlmmError,
+    expression::{Expression, is_factor},
+};
 
 const MOST_TERMS: usize = 500;
 
 /// Such as `hit ~ scheme * ecc + (1 + ecc | participant) + (1 | path)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Formula {
-    whole: Expression,
+    /// Rows that miss one of these are left out.
+    columns: Vec<String>,
     pub(super) response: Expression,
     pub(super) fixed: Terms,
     pub(super) offsets: Vec<Expression>,
@@ -53,16 +57,33 @@ impl FromStr for Formula {
             }
             Ok(())
         })?;
-        Ok(Self { response: (**response).clone(), fixed, offsets, random, whole })
+        let mut columns = Vec::new();
+        whole.collect_names(&mut columns);
+        Ok(Self { response: (**response).clone(), fixed, offsets, random, columns })
     }
 }
 
 impl Formula {
     /// The columns that it reads.
     pub fn columns(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        self.whole.collect_names(&mut names);
-        names
+        self.columns.iter().map(String::as_str).collect()
+    }
+
+    /// The same model, on only the rows that a larger one can use too, so that the two can be compared.
+    pub fn on_rows_of(&self, larger: &Self) -> Self {
+        let more = larger.columns.iter().filter(|column| !self.columns.contains(column));
+        Self { columns: self.columns.iter().chain(more).cloned().collect(), ..self.clone() }
+    }
+
+    /// Whether a column names groups or is inside `factor()`, so that its values need not be numbers.
+    pub fn takes_as_labels(&self, column: &str) -> bool {
+        let effects =
+            self.random.iter().flat_map(|term| &term.effects.variables).chain(&self.fixed.variables);
+        let factors =
+            effects.filter(|variable| matches!(variable, Expression::Call(name, _) if is_factor(name)));
+        factors
+            .chain(self.random.iter().flat_map(|term| &term.group))
+            .any(|variable| variable.to_string() == column)
     }
 
     /// For each fixed term that is part of no interaction, its name and the formula without it.

@@ -25,6 +25,7 @@ pub use link::Link;
 use separation::{Limit, Separation, regress};
 use shortage::{has_variance, shortages};
 pub use variances::RandomComponent;
+use variances::{LARGEST_SD, SMALLEST_SD};
 
 use crate::{
     ByName, Estimate, LikelihoodRatio,
@@ -96,7 +97,6 @@ impl Glmm {
         let design = Design::new(formula, data)?;
         let all_rows = Whitening::of_matrix(&design.fixed.values);
         let mut warnings = shortages(&design, all_rows.rank());
-        let too_little_data = !warnings.is_empty();
         let Separation { rows, limits } = Separation::find(&design.fixed.values, &design.counts);
         let design = design.select(&rows);
 
@@ -112,10 +112,17 @@ impl Glmm {
         let (mut random, mut singular) = (Vec::new(), false);
         for (term, varies) in design.random.iter().zip(varies) {
             let fit = varies.then(|| fitted.next()).flatten().map(|place| (&lambda, place));
-            let (components, is_singular) = variances::components(term, fit);
+            let (components, spreads) = variances::components(term, fit);
             random.extend(components);
-            singular |= is_singular;
+            singular |= spreads.is_some_and(|[least, _]| least < SMALLEST_SD);
+            if spreads.is_some_and(|[_, greatest]| greatest > LARGEST_SD) {
+                warnings.push(format!(
+                    "Outcomes are all but certain within each level of {}, so no estimate can be trusted.",
+                    term.group
+                ));
+            }
         }
+        let too_little_data = !warnings.is_empty();
 
         let names = &design.fixed.names;
         let values = original * best.at.rows(0, columns);

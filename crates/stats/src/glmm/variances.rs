@@ -7,7 +7,9 @@ use super::design::RandomEffects;
 use crate::whitening::Whitening;
 
 /// A standard deviation below this, on whitened predictors, is zero.
-const SMALLEST_SD: f64 = 1e-3;
+pub(super) const SMALLEST_SD: f64 = 1e-3;
+/// Beyond this one, most levels of a group are all but certain of their outcomes.
+pub(super) const LARGEST_SD: f64 = 6.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -27,16 +29,17 @@ pub enum RandomComponent {
     },
 }
 
-/// One term's components, and whether its covariance is singular. Without a fit they are all undefined.
+/// One term's components, and their least and greatest spread along any whitened direction. Without a fit they are all undefined.
 pub(super) fn components(
     term: &RandomEffects,
     fit: Option<(&DMatrix<f64>, &(usize, Whitening))>,
-) -> (Vec<RandomComponent>, bool) {
+) -> (Vec<RandomComponent>, Option<[f64; 2]>) {
     let names = &term.effects.names;
-    let (mut covariance, mut singular) = (DMatrix::from_element(names.len(), names.len(), None), false);
+    let (mut covariance, mut spreads) = (DMatrix::from_element(names.len(), names.len(), None), None);
     if let Some((lambda, (first, whitening))) = fit.filter(|fit| fit.1.1.rank() > 0) {
         let mut own = lambda.view((*first, *first), (whitening.rank(), whitening.rank())).into_owned();
-        singular = own.singular_values().min() < SMALLEST_SD;
+        let sds = own.singular_values();
+        spreads = Some([sds.min(), sds.max()]);
         if own.amax() < SMALLEST_SD {
             own.fill(0.0);
         }
@@ -60,5 +63,5 @@ pub(super) fn components(
         covariance: covariance[(a, b)],
         correlation: correlation(a, b).filter(|correlation| !correlation.is_nan()),
     });
-    (variances.chain(covariances).collect(), singular)
+    (variances.chain(covariances).collect(), spreads)
 }

@@ -56,8 +56,11 @@ pub struct PointProcessFit {
     pub over_participants: bool,
     #[serde(serialize_with = "serialize_unbounded")]
     pub log_lik: Option<f64>,
-    /// Against presses that ignore the events. Unless this is clear, the coefficients describe noise.
+    /// Against presses that ignore the events. Slopes have no meaning under that hypothesis, which makes
+    /// this p too small; the window test is the exact one.
     pub against_guessing: Option<LikelihoodRatio>,
+    /// Whether that p is below 0.001. If not, the coefficients may describe noise.
+    pub presses_follow_events: bool,
     pub events: usize,
     pub presses: usize,
     pub converged: bool,
@@ -107,6 +110,7 @@ impl PointProcess {
             over_participants: people.len() >= FEWEST_TO_RESAMPLE,
             log_lik: None,
             against_guessing: None,
+            presses_follow_events: false,
             events,
             presses,
             converged: false,
@@ -126,6 +130,7 @@ impl PointProcess {
         let best = maximise(&mut people, start, DMatrix::identity(columns + 1, columns + 1) * presses);
         let guessing = presses * ((presses / exposure_s).ln() - 1.0);
         fit.against_guessing = LikelihoodRatio::new(best.log_lik, guessing, columns);
+        fit.presses_follow_events = fit.against_guessing.is_some_and(|test| test.p < 0.001);
         (fit.log_lik, fit.converged) = (Some(best.log_lik), best.converged);
 
         let mut original = whitening.coefficients().clone().resize(count + 2, columns + 1, 0.0);
@@ -139,7 +144,7 @@ impl PointProcess {
                 let wald = Estimate::wald(Some(value), Some(error));
                 fit.intervals[index] =
                     resampled.as_ref().map_or(wald, |all| Estimate { value: Some(value), ..all[index] });
-            } else if value.abs() * ranges[index] > RUNAWAY {
+            } else if fit.presses_follow_events && value.abs() * ranges[index] > RUNAWAY {
                 fit.intervals[index].value = Some(f64::INFINITY.copysign(value));
                 fit.separation.extend((1..=count).contains(&index).then(|| names[index].clone()));
             }

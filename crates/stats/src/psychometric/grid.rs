@@ -4,7 +4,7 @@
 
 use super::{
     Block,
-    model::{ETA, GAMMA, LAMBDA, Model, Scatter, THRESHOLD, WIDTH, chance},
+    model::{ETA, GAMMA, LAMBDA, Model, Scatter, THRESHOLD, WIDTH, chance, saturated_log_lik},
 };
 
 /// All overdispersions of a cell are computed together, and no grid has more.
@@ -14,12 +14,13 @@ const COARSE_WITH_GAMMA: [usize; 5] = [25, 30, 10, 10, 15];
 const COARSE_WITHOUT_GAMMA: [usize; 5] = [30, 40, 10, 1, ETAS];
 /// The fine grid reaches one step beyond the coarse points that hold this share of the mass.
 const MASS_THAT_COUNTS: f64 = 1e-5;
-/// Points this far below the peak in log density add less than a millionth, all together.
-const NEGLIGIBLE: f64 = 25.0;
+/// A point this far below the peak in log density has two billionths of its mass.
+const NEGLIGIBLE: f32 = 20.0;
 /// A chance's logit is cut here, where 1 − chance is mostly rounding.
 const LARGEST_LOGIT: f64 = 36.0;
 
-type Row = [f64; ETAS];
+/// Log densities, less the best that any curve could reach. That keeps them small enough for `f32`.
+type Row = [f32; ETAS];
 
 pub(super) struct Posterior {
     axes: [Vec<f64>; 5],
@@ -47,7 +48,7 @@ impl Posterior {
             let values = spread(bounds[axis], FINE[axis]).into_iter();
             values.min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("an axis has a value")
         });
-        Self::on_grid(model, bounds, FINE, model.log_density(nearest) - NEGLIGIBLE)
+        Self::on_grid(model, bounds, FINE, model.log_density(nearest) - f64::from(NEGLIGIBLE))
     }
 
     fn on_grid(model: &Model, bounds: [[f64; 2]; 5], steps: [usize; 5], floor: f64) -> Self {
@@ -58,10 +59,11 @@ impl Posterior {
         // The trapezoid rule.
         let weight = |axis: usize, at: usize| if at == 0 || at + 1 == axes[axis].len() { 0.5 } else { 1.0 };
         for (cell, row) in &cells {
+            let cell = cell.map(usize::from);
             let cell_weight: f64 = (0..ETA).map(|axis| weight(axis, cell[axis])).product();
             let (mut sum, mut most) = (0.0, 0.0f64);
             for (eta, &log_density) in row.iter().enumerate().filter(|(_, log)| **log > best - NEGLIGIBLE) {
-                let mass = (log_density - best).exp() * cell_weight * weight(ETA, eta);
+                let mass = f64::from((log_density - best).exp()) * cell_weight * weight(ETA, eta);
                 (sum, most) = (sum + mass, most.max(mass));
                 margins[ETA][eta] += mass;
                 largest[ETA][eta] = mass.max(largest[ETA][eta]);
@@ -110,15 +112,16 @@ fn spread([least, most]: [f64; 2], steps: usize) -> Vec<f64> {
 }
 
 /// The cells that may hold mass, each with its log density at every overdispersion, and the largest of all.
-fn log_densities(model: &Model, axes: &[Vec<f64>; 5], floor: f64) -> (Vec<([usize; 4], Row)>, f64) {
+fn log_densities(model: &Model, axes: &[Vec<f64>; 5], floor: f64) -> (Vec<([u8; 4], Row)>, f32) {
     let priors: [Vec<f64>; 5] =
         std::array::from_fn(|axis| axes[axis].iter().map(|&value| model.log_prior(axis, value)).collect());
     let eta_priors: Row =
-        std::array::from_fn(|eta| priors[ETA].get(eta).copied().unwrap_or(f64::NEG_INFINITY));
+        std::array::from_fn(|eta| priors[ETA].get(eta).map_or(f32::NEG_INFINITY, |&prior| prior as f32));
     let least_chance = axes[GAMMA][0];
     let tables: Vec<_> =
         model.blocks.iter().map(|block| Table::new(block, &axes[ETA], least_chance)).collect();
-    let (mut cells, mut best, mut rises) = (Vec::new(), f64::NEG_INFINITY, Vec::new());
+    let floor = (floor - model.blocks.iter().map(saturated_log_lik).sum::<f64>()) as f32;
+    let (mut cells, mut best, mut rises) = (Vec::new(), f32::NEG_INFINITY, Vec::new());
     let pairs =
         |a: usize, b: usize| (0..axes[a].len()).flat_map(move |i| (0..axes[b].len()).map(move |j| (i, j)));
     for (threshold, width) in pairs(THRESHOLD, WIDTH) {
@@ -128,14 +131,14 @@ fn log_densities(model: &Model, axes: &[Vec<f64>; 5], floor: f64) -> (Vec<([usiz
         for (lambda, gamma) in pairs(LAMBDA, GAMMA) {
             let cell = [threshold, width, lambda, gamma];
             let prior: f64 = (0..ETA).map(|axis| priors[axis][cell[axis]]).sum();
-            let mut row = eta_priors.map(|eta_prior| eta_prior + prior);
+            let mut row = eta_priors.map(|eta_prior| eta_prior + prior as f32);
             for (table, &rise) in tables.iter().zip(&rises) {
                 table.add_to(&mut row, chance(rise, axes[LAMBDA][lambda], axes[GAMMA][gamma]));
             }
-            let highest = row.iter().fold(f64::NEG_INFINITY, |a, &b| if b > a { b } else { a });
+            let highest = row.iter().fold(f32::NEG_INFINITY, |a, &b| if b > a { b } else { a });
             best = best.max(highest);
             if highest > floor.max(best - NEGLIGIBLE) {
-                cells.push((cell, row));
+                cells.push((cell.map(|index| index as u8), row));
             }
         }
     }
@@ -158,10 +161,13 @@ impl Table {
         let step = (0.3 / f64::from(block.trials)).powf(0.25).min(0.5);
         let first_logit = logit(least_chance) - step;
         let scatters: Vec<Scatter> = etas.iter().map(|&eta| Scatter::new(block, eta)).collect();
+        let best = saturated_log_lik(block);
         let row = |index: usize| {
             let odds = (first_logit + index as f64 * step).exp();
             let chances = [odds / (1.0 + odds), 1.0 / (1.0 + odds)];
-            std::array::from_fn(|eta| scatters.get(eta).map_or(0.0, |scatter| scatter.log_lik(chances)))
+            std::array::from_fn(|eta| {
+                scatters.get(eta).map_or(0.0, |scatter| (scatter.log_lik(chances) - best) as f32)
+            })
         };
         let rows = (0..((LARGEST_LOGIT - first_logit) / step) as usize + 4).map(row).collect();
         Self { first_logit, rows_per_logit: 1.0 / step, rows }
@@ -172,7 +178,7 @@ impl Table {
     fn add_to(&self, sums: &mut Row, chance: f64) {
         let place = (logit(chance) - self.first_logit) * self.rows_per_logit;
         let index = (place as usize).max(1);
-        let t = place - index as f64;
+        let t = (place - index as f64) as f32;
         let (outer, inner) = (t * (t - 1.0) / 6.0, (t + 1.0) * (t - 2.0) / 2.0);
         let weights = [-outer * (t - 2.0), inner * (t - 1.0), -inner * t, outer * (t + 1.0)];
         let rows = &self.rows[index - 1..index + 3];

@@ -13,7 +13,7 @@ pub use model::{PsychometricTask, Sigmoid};
 
 use crate::optimise::simplex_peak;
 
-/// More blocks than this take over a second, and are better pooled.
+/// The work grows with the blocks, and more than this are better pooled.
 const MOST_BLOCKS: usize = 1000;
 const FEWEST_LEVELS: usize = 3;
 const FEWEST_TRIALS: u64 = 40;

@@ -128,8 +128,8 @@ impl Model {
 
     pub fn deviance(&self, point: [f64; 5]) -> f64 {
         let shortfall = |block: &Block| {
-            let log_lik = |chance: f64| Scatter::new(block, 0.0).log_lik([chance, 1.0 - chance]);
-            log_lik(f64::from(block.successes) / f64::from(block.trials)) - log_lik(self.chance(block, point))
+            let chance = self.chance(block, point);
+            saturated_log_lik(block) - Scatter::new(block, 0.0).log_lik([chance, 1.0 - chance])
         };
         2.0 * self.blocks.iter().map(shortfall).sum::<f64>()
     }
@@ -141,6 +141,12 @@ impl Model {
 
 pub(super) fn chance(rise: f64, lambda: f64, gamma: f64) -> f64 {
     gamma + (1.0 - gamma - lambda) * rise
+}
+
+/// At the block's own proportion, which no curve can better.
+pub(super) fn saturated_log_lik(block: &Block) -> f64 {
+    let proportion = f64::from(block.successes) / f64::from(block.trials);
+    Scatter::new(block, 0.0).log_lik([proportion, 1.0 - proportion])
 }
 
 /// One block's likelihood at one overdispersion.

@@ -164,3 +164,13 @@ fn mistakes_are_named() {
         assert!(error.to_string().contains(cause), "{formula}: {error}");
     }
 }
+
+#[test]
+fn a_threshold_of_their_own_that_predicts_each_person_perfectly_is_flagged() {
+    let data = Data::default()
+        .with_numbers("hit", (0..200).map(|row| row % 20 > 4 + row / 20))
+        .with_numbers("size", (0..200).map(|row| row % 20))
+        .with_numbers("person", (0..200).map(|row| row / 20));
+    let fit = fit("hit ~ size + (1 | person)", &data);
+    assert!(fit.too_little_data && fit.warnings[0].contains("all but certain"), "{fit:?}");
+}

@@ -34,7 +34,7 @@ fn the_slope_is_recovered_however_dense_the_events() {
         let fit = model(0.0).fit(&[vec![trial]], &mut rng).unwrap();
         assert_near(fit.estimate.get("ecc"), -1.0, 0.1);
         assert_near(fit.chance(&[0.0]), Link::Logit.chance(-2.0), 0.015);
-        assert!(fit.converged && fit.against_guessing.unwrap().p < 1e-9);
+        assert!(fit.converged && fit.presses_follow_events);
     }
 }
 
@@ -81,7 +81,7 @@ fn guessing_silence_and_unseen_kinds_of_event_are_told_apart() {
     let mut rng = seeded(15);
     let guesses = trial(4000.0, 1.0, |_| 0.0, &mut rng);
     let fit = model(0.0).fit(&[vec![guesses.clone()]], &mut rng).unwrap();
-    assert!(fit.against_guessing.unwrap().p > 0.05, "{fit:?}");
+    assert!(!fit.presses_follow_events && fit.separation.is_empty(), "{fit:?}");
     assert_near(fit.estimate.get("log_false_alarm_rate"), 0.05f64.ln(), 0.1);
 
     let silent = model(0.0).fit(&[vec![PressTrial { presses_s: Vec::new(), ..guesses }]], &mut rng).unwrap();

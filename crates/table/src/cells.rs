@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::error::is_line_end;
-use super::header::csv_reader;
-use super::number::{Numbers, Plain};
+use crate::error::is_line_end;
+use crate::header::csv_reader;
+use crate::number::{Numbers, Plain};
 
 struct Cell {
     bytes: Range<usize>,
@@ -14,7 +14,7 @@ struct Cell {
 }
 
 /// One row of a table at a time.
-pub(super) struct Cells<'a> {
+pub struct Cells<'a> {
     text: &'a [u8],
     delimiter: u8,
     /// Where the next row, or the line ends before it, start.
@@ -86,15 +86,35 @@ impl<'a> Cells<'a> {
         Ok(found)
     }
 
+    #[inline]
     pub fn count(&self) -> usize {
         self.cells.len()
     }
 
+    #[inline]
     pub fn has_line_end(&self) -> bool {
         is_line_end(self.text[self.offset - 1])
     }
 
+    pub fn is_blank_or_comment(&self) -> bool {
+        let first = (0..self.count()).map(|column| self.text(column)).find(|cell| !cell.is_empty());
+        // A spreadsheet's error, such as #DIV/0!, is no comment.
+        first.is_none_or(|text| text[0] == b'#' && !text.get(1).is_some_and(u8::is_ascii_uppercase))
+    }
+
+    #[inline(always)]
+    pub fn check_width(&self, expected: usize) -> Result<(), String> {
+        let found = self.count();
+        // Editors strip the tabs that end a line, so only other delimiters tell of a missing cell.
+        let too_few = found < expected && self.delimiter != b'\t';
+        if too_few || (expected..found).any(|column| !self.text(column).is_empty()) {
+            return Err(format!("the row has {found} cells, but the header names {expected} columns"));
+        }
+        Ok(())
+    }
+
     /// Trimmed, and empty beyond the row's end.
+    #[inline]
     pub fn text(&self, column: usize) -> &[u8] {
         let text = self.quoted.as_ref().map_or(self.text, |quoted| quoted.record.as_slice());
         self.cells.get(column).map_or(&[], |cell| text[cell.bytes.clone()].trim_ascii())

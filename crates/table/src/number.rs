@@ -6,7 +6,7 @@ const POWERS_OF_TEN: [f64; 16] =
 
 /// The usual number: up to 15 digits, and the mark that the file has used so far.
 #[derive(Clone, Copy)]
-pub(super) struct Plain {
+pub struct Plain {
     digits: i64,
     decimals: u8,
 }
@@ -27,7 +27,7 @@ impl Plain {
 /// Reads the numbers of one file. Its decimal mark is a point or a comma, but never both: one of the
 /// two would then group thousands, and 1,234 would be ambiguous.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub struct Numbers {
     decimal_mark: Option<u8>,
 }
 

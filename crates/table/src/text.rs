@@ -8,9 +8,9 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memmap2::Mmap;
 
-use super::GazeFileError;
+use crate::FileError;
 
-pub(super) enum Text {
+pub enum Text {
     Mapped(Mmap),
     Decoded(Vec<u8>),
 }
@@ -26,7 +26,7 @@ impl Deref for Text {
     }
 }
 
-pub(super) fn read_text(path: &Path) -> Result<Text, GazeFileError> {
+pub fn read_text(path: &Path) -> Result<Text, FileError> {
     let read = || {
         let file = File::open(path)?;
         // SAFETY: the map lasts only while the file is parsed, and a recorder only appends beyond its end.
@@ -44,5 +44,5 @@ pub(super) fn read_text(path: &Path) -> Result<Text, GazeFileError> {
             .read_to_end(&mut text)?;
         Ok(Text::Decoded(text))
     };
-    read().map_err(|cause: std::io::Error| GazeFileError::new(path, cause))
+    read().map_err(|cause: std::io::Error| FileError::new(path, cause))
 }
