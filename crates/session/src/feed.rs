@@ -20,7 +20,9 @@ pub struct Feed {
     blind_us: Option<i64>,
     /// The first sample of the latest saccade.
     pub(crate) saccade_us: Option<i64>,
-    in_saccade: bool,
+    /// The same for the latest saccade or blink.
+    pub(crate) blinded_us: Option<i64>,
+    state: GazeState,
 }
 
 impl Feed {
@@ -38,7 +40,8 @@ impl Feed {
             last_period: None,
             blind_us: None,
             saccade_us: None,
-            in_saccade: false,
+            blinded_us: None,
+            state: GazeState::Absent,
         }
     }
 
@@ -86,8 +89,12 @@ impl Feed {
             if matches!(state, GazeState::Saccade | GazeState::Held) {
                 self.blind_us = Some(now_us);
             }
-            if !std::mem::replace(&mut self.in_saccade, state == GazeState::Saccade) && self.in_saccade {
+            let before = std::mem::replace(&mut self.state, state);
+            if state == GazeState::Saccade && before != state {
                 self.saccade_us = Some(sample.t_us);
+            }
+            if before == GazeState::Fixation && state != before {
+                self.blinded_us = Some(sample.t_us);
             }
         }
     }

@@ -8,8 +8,9 @@ const STIMULI: u32 = 31;
 const THRESHOLDS: u32 = 41;
 const SLOPES: [f64; 5] = [1.0, 1.5, 2.2, 3.3, 5.0];
 const LAPSE_RATES: [f64; 3] = [0.01, 0.04, 0.08];
-/// The chance of a press in the response window when nothing was seen.
-const POP_GUESS_RATES: [f64; 3] = [0.01, 0.05, 0.15];
+/// The chance of a press in the response window when nothing was seen. Left free, it would draw a third of
+/// the trials to the hardest value.
+const POP_GUESS_RATE: f64 = 0.04;
 /// A staircase's step after no, one and more reversals, as shares of the range.
 const STEP_SHARES: [f64; 3] = [0.25, 0.125, 0.0625];
 
@@ -48,7 +49,7 @@ impl RunningTrack {
                 slopes: SLOPES.into(),
                 guess_rates: match track.task {
                     TrackTask::ForcedChoice(_) => vec![0.5],
-                    TrackTask::IsolatedPop { .. } => POP_GUESS_RATES.into(),
+                    TrackTask::IsolatedPop { .. } => vec![POP_GUESS_RATE],
                 },
                 lapse_rates: LAPSE_RATES.into(),
                 scale: Scale::Log10,

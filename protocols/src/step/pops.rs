@@ -66,7 +66,7 @@ impl Default for PopSpec {
 impl PopSpec {
     /// For catch trials.
     pub const OBVIOUS: Self =
-        Self { eccentricity_deg: 0.0, displacement_deg: 0.4, after_saccade_ms: None, radius_deg: 3.0 };
+        Self { eccentricity_deg: 0.0, displacement_deg: 0.3, after_saccade_ms: None, radius_deg: 3.0 };
     /// A clip shows for at least this long before its pop.
     pub const LEAD_IN_S: f64 = 0.6;
 }

@@ -165,7 +165,7 @@ impl Console {
                 "Pause to type a note: the participant has the keyboard"
             };
             let field = TextEdit::singleline(&mut self.note).hint_text(hint).char_limit(LONGEST_NOTE_LETTERS);
-            if ui.add_enabled(progress.paused, field.desired_width(f32::INFINITY)).lost_focus() {
+            if ui.add(field.interactive(progress.paused).desired_width(f32::INFINITY)).lost_focus() {
                 self.save_note();
             }
         });

@@ -100,6 +100,10 @@ impl eframe::App for Console {
         }
         if self.accepts_keyboard.is_none() {
             self.move_to_place(context);
+        } else {
+            let window = context.content_rect().size() * context.zoom_factor();
+            context
+                .set_zoom_factor(((window / LEAST_SIZE).min_elem() * 20.0).floor().clamp(2.0, 40.0) / 20.0);
         }
         let paused = self.report.progress.paused;
         if self.accepts_keyboard.replace(paused) != Some(paused) {
@@ -111,8 +115,6 @@ impl eframe::App for Console {
         if paused && context.input(|input| input.key_pressed(egui::Key::F1)) {
             self.go_on();
         }
-        let window = context.content_rect().size() * context.zoom_factor();
-        context.set_zoom_factor(((window / LEAST_SIZE).min_elem() * 20.0).floor().clamp(6.0, 40.0) / 20.0);
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {

@@ -99,7 +99,7 @@ pub enum TrialStatus {
     Disconnected,
     /// More refreshes were missed than the protocol allows.
     DroppedFrames,
-    /// An isolated pop found no moment or place.
+    /// An isolated pop found no moment or place, or the eye moved just as it came.
     NoPop,
     /// By the operator.
     Repeated,

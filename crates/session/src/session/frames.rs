@@ -50,7 +50,7 @@ impl Session {
                 return self.end_trial(TrialStatus::DroppedFrames, t_us);
             }
         }
-        if trial.injection.as_ref().is_some_and(|injection| !injection.has_begun()) {
+        if trial.injection.as_ref().is_some_and(|injection| !injection.has_begun() || injection.eye_moved) {
             self.end_trial(TrialStatus::NoPop, t_us);
         }
     }

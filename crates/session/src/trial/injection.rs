@@ -8,8 +8,11 @@ use terragaze_recording::{FrameRow, Header, InjectionRow};
 
 use crate::{Feed, Sight, clip::Showing, frame_log::rounded};
 
-/// A pop in a fixation comes once the last saccade's suppression is well over.
-const STEADY_US: i64 = 120_000;
+/// A pop in a fixation comes at these ages of it, when suppression is over and the next saccade least likely.
+const EARLY_FIXATION_US: [i64; 2] = [90_000, 130_000];
+const LONG_FIXATION_US: i64 = 600_000;
+/// A saccade or blink that begins this soon after a pop suppresses it, and is too soon to be caused by it.
+const SUPPRESSED_BEFORE_US: i64 = 50_000;
 /// A clip goes on for this long past its end while its pop finds no moment or place.
 const PATIENCE_US: i64 = 3_000_000;
 
@@ -24,6 +27,10 @@ pub(crate) struct Injection {
     /// The last saccade whose moment has come.
     tried_saccade_us: Option<i64>,
     onset: Option<Onset>,
+    /// From a frame's presentation to the stamp of a sample of the eye at its light.
+    delays_us: i64,
+    /// Whether a pop that was to be in a fixation turned out not to be.
+    pub eye_moved: bool,
     presses_us: Vec<i64>,
 }
 
@@ -32,6 +39,7 @@ struct Onset {
     /// The latch of the frame before.
     fade_from_us: i64,
     saccade_us: Option<i64>,
+    blinded_us: Option<i64>,
     presented_us: Option<i64>,
 }
 
@@ -63,6 +71,8 @@ impl Injection {
                 .map(|after_s| (after_s * 1e6) as i64 + header.display_delay_us()),
             tried_saccade_us: None,
             onset: None,
+            delays_us: header.display_delay_us() + header.tracker_delay_us(),
+            eye_moved: false,
             presses_us: Vec::new(),
         }
     }
@@ -83,9 +93,20 @@ impl Injection {
             let placed = self
                 .wish(showing.start_us + self.earliest_us, gaze, t_us)?
                 .place(&sight.tree, &sight.view)?;
-            self.onset = Some(Onset { placed, fade_from_us, saccade_us, presented_us: None });
+            self.onset = Some(Onset {
+                placed,
+                fade_from_us,
+                saccade_us,
+                blinded_us: gaze.blinded_us,
+                presented_us: None,
+            });
         }
         let onset = self.onset.as_ref()?;
+        let too_soon_us =
+            onset.presented_us.map(|presented_us| presented_us + self.delays_us + SUPPRESSED_BEFORE_US);
+        self.eye_moved |= self.pop.after_saccade_ms.is_none()
+            && gaze.blinded_us != onset.blinded_us
+            && gaze.blinded_us <= too_soon_us;
         if !self.empty {
             show_patch(sight, onset.placed.patch, &showing.condition, t_us - onset.fade_from_us);
         }
@@ -97,7 +118,10 @@ impl Injection {
         let gaze = feed.estimate(t_us);
         let due = match self.pop.after_saccade_ms {
             None => {
-                t_us >= earliest_us && gaze.state == GazeState::Fixation && !feed.was_blind(t_us, STEADY_US)
+                let younger = |age_us| feed.was_blind(t_us, age_us);
+                let ripe = !younger(EARLY_FIXATION_US[0]) && younger(EARLY_FIXATION_US[1])
+                    || !younger(LONG_FIXATION_US);
+                t_us >= earliest_us && gaze.state == GazeState::Fixation && ripe
             }
             Some(after_ms) => {
                 let due_us = feed.saccade_us? + i64::from(after_ms) * 1000;

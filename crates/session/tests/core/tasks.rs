@@ -222,6 +222,24 @@ fn a_pop_after_a_saccade_waits_for_one_and_is_given_up_without() {
 }
 
 #[test]
+fn a_pop_in_a_fixation_is_shown_again_if_a_saccade_suppressed_it() {
+    let pops =
+        json!({ "eccentricities_deg": [4], "displacements_deg": [0.05], "repeats": 1, "empty_percent": 0 });
+    let (mut script, mut gaze_px) = (Script::in_wide_world(json!([{ "isolated_pops": pops }])), GAZE_PX);
+    for (trial, frames_to_saccade) in [(1, 1), (2, 5)] {
+        while rows!(script, Injection).len() < trial {
+            script.gaze_at(gaze_px);
+        }
+        (0..frames_to_saccade).for_each(|_| script.gaze_at(gaze_px));
+        gaze_px.x -= 200.0;
+    }
+    while !script.session.is_finished() {
+        script.gaze_at(gaze_px);
+    }
+    assert_eq!(script.statuses(), [(1, TrialStatus::NoPop), (1, TrialStatus::Completed)]);
+}
+
+#[test]
 fn a_pursuit_measures_the_reaction_and_the_error_of_an_eye_with_known_ones() {
     let pursuit = json!({ "duration_s": 16, "target_s": [1, 1], "speed_deg_per_s": 5 });
     let mut script = Script::of(json!([{ "each_condition": [{ "pursuit": pursuit }] }]));
