@@ -136,6 +136,7 @@ const ANSWER_S: f64 = 2.0;
 const TYPING_S: f64 = 30.0;
 const READING_S_PER_WORD: f64 = 0.3;
 const REST_S: f64 = 15.0;
+const POP_WAITS_AND_REPEATS: f64 = 1.25;
 
 impl Task {
     pub fn kind(&self) -> TaskKind {
@@ -197,7 +198,7 @@ impl Item {
         let reading_s = |text: &str| text.split_whitespace().count() as f64 * READING_S_PER_WORD;
         let trial = match self {
             Self::Message { text, at_least_us } => {
-                let spent_s = if *text == protocol.texts.rest { REST_S } else { reading_s(text) };
+                let spent_s = if *text == protocol.texts.rest && *at_least_us == 0 { REST_S } else { reading_s(text) };
                 return spent_s.max(*at_least_us as f64 / 1e6);
             }
             Self::Criterion { .. } => return 0.0,
@@ -206,6 +207,7 @@ impl Item {
         let clip_s = trial.task.clip().map_or(0.0, |clip| protocol.blank_s + clip.duration_us as f64 / 1e6);
         let task_s = match &trial.task {
             Task::Rating(_) => ANSWER_S,
+            Task::IsolatedPop { .. } => POP_WAITS_AND_REPEATS * clip_s,
             Task::Pair(_) => 2.0 * clip_s + ANSWER_S,
             Task::Question { question: Question::Text { .. }, .. } => TYPING_S,
             Task::Question { question, .. } => reading_s(question.text()) + ANSWER_S,

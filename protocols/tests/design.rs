@@ -72,7 +72,7 @@ fn ready_studies_pass_their_checks_and_keep_their_length() {
     }
     let (quick, full) = (study("quick"), study("terrain-lod"));
     assert!(matches!(quick.schedule(1).trials().next().unwrap().task, Task::Flight(_)));
-    assert!((100.0..150.0).contains(&quick.schedule(1).duration_s(&quick)));
+    assert!((100.0..140.0).contains(&quick.schedule(1).duration_s(&quick)));
     assert!(full.schedule(1).duration_s(&full) < 45.0 * 60.0);
     for (name, _) in READY_STUDIES.into_iter().filter(|(name, _)| *name != "quick") {
         assert_eq!(study(name).warnings(), [], "{name}");
