@@ -20,6 +20,7 @@ fn on_one_screen_a_key_opens_the_console_whose_orders_are_recorded() {
     let screen = Screen::start();
     let mut session = screen.run(&mut study.command(RUN));
     session.wait_until("it has begun", || study.log("P01", "inputs").len() > 4);
+    let participants_window = screen.xdotool("search --name terragaze");
     screen.xdotool("key F1");
     let click_until = |session: &mut crate::support::Running, [x, y]: [u32; 2], event: &str| {
         session.wait_until(event, || {
@@ -28,6 +29,8 @@ fn on_one_screen_a_key_opens_the_console_whose_orders_are_recorded() {
         });
     };
     click_until(&mut session, MARK_PX, "note");
+    // As a window manager would.
+    screen.xdotool("search --name console windowfocus --sync");
     screen.xdotool(&format!(
         "mousemove {} {} sleep 0.3 click 1 sleep 1 key at h i Return",
         MARK_PX[0] + 150,
@@ -35,6 +38,7 @@ fn on_one_screen_a_key_opens_the_console_whose_orders_are_recorded() {
     ));
     session.wait_until("the note", || column(&study.log("P01", "events"), "detail").contains(&"'@hi"));
     click_until(&mut session, CONTINUE_PX, "continued");
+    screen.xdotool(&format!("windowfocus {participants_window}"));
     assert!(session.finish(|| screen.answer_anything()).success());
     assert_eq!(screen.xdotool("search --name console"), "");
     study.json("replay study/sessions/P01 --verify");
