@@ -14,3 +14,4 @@ mod stats;
 mod support;
 mod tasks;
 mod trackers;
+mod voxel;

@@ -30,7 +30,7 @@ pub fn parse_size<T: FromStr>(text: &str) -> Result<[T; 2], String> {
     sides.ok_or_else(|| "give a width and a height, such as 1280x720".into())
 }
 
-fn parse_window_size(text: &str) -> Result<UVec2, String> {
+pub fn parse_window_size(text: &str) -> Result<UVec2, String> {
     let size_px = parse_size::<u32>(text)?;
     let possible = size_px.iter().all(|side| (64..=8192).contains(side));
     possible.then_some(size_px.into()).ok_or_else(|| "each side must be from 64 to 8192 pixels".into())

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use commands::{
     amend, analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, stats,
-    status, tune,
+    status, tune, voxel,
 };
 use output::Outcome;
 
@@ -64,6 +64,9 @@ enum Command {
     /// Describe, label or judge a gaze file
     #[command(subcommand)]
     Gaze(gaze::Command),
+    /// Describe, convert or render a model
+    #[command(subcommand)]
+    Voxel(voxel::Command),
     /// Run one estimator on a table of your own
     #[command(subcommand)]
     Stats(stats::Command),
@@ -90,6 +93,7 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
         Command::Replay(args) => replay::execute(args),
         Command::Analyze(args) => analyze::execute(args),
         Command::Gaze(command) => gaze::execute(command, json),
+        Command::Voxel(command) => voxel::execute(command),
         Command::Stats(command) => stats::execute(command),
     }
 }

@@ -1,11 +1,14 @@
 //! Benchmarks beside their peers and targets. The one argument is a gaze file or a folder of them, for the
-//! benchmarks on the CPU, or `--gpu`.
+//! benchmarks on the CPU, or `--voxel` or `--gpu`.
 
 mod allocations;
 mod cut;
 mod frame;
+mod python;
+mod race;
 mod simulation;
 mod terrain;
+mod voxel;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -26,8 +29,13 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 
 fn main() -> anyhow::Result<()> {
     let gaze = PathBuf::from(
-        std::env::args_os().nth(1).context("name a gaze file, or a folder of them, or give --gpu")?,
+        std::env::args_os()
+            .nth(1)
+            .context("name a gaze file, or a folder of them, or give --voxel or --gpu")?,
     );
+    if gaze.as_os_str() == "--voxel" {
+        return voxel::measure().map(race::print);
+    }
     let protocol: Protocol = serde_json::from_str(ready_study("terrain-lod").context("the default study")?)?;
     let bake = || anyhow::Ok(Arc::new(Scenery::new(&protocol, World::bake(&protocol.world, &|_, _| ())?)));
     if gaze.as_os_str() == "--gpu" {
@@ -35,17 +43,7 @@ fn main() -> anyhow::Result<()> {
     }
     FileSource::open(&gaze)?;
 
-    println!("| Job, one thread | Ours | Peer | Ratio | Target |\n|---|---|---|---|---|");
-    for row in terrain::measure() {
-        let (ratio, target) = (row.peer_s / row.ours_s, row.target_ratio);
-        let [ours_ms, peer_ms] = [row.ours_s * 1e3, row.peer_s * 1e3];
-        println!(
-            "| {} | {ours_ms:.3} ms | {}: {peer_ms:.3} ms | {ratio:.1}x | {target}x, {} |",
-            row.job,
-            row.peer,
-            verdict(ratio >= target)
-        );
-    }
+    race::print(terrain::measure());
 
     let scenery = bake()?;
     println!(

@@ -198,7 +198,8 @@ impl Item {
         let reading_s = |text: &str| text.split_whitespace().count() as f64 * READING_S_PER_WORD;
         let trial = match self {
             Self::Message { text, at_least_us } => {
-                let spent_s = if *text == protocol.texts.rest && *at_least_us == 0 { REST_S } else { reading_s(text) };
+                let spent_s =
+                    if *text == protocol.texts.rest && *at_least_us == 0 { REST_S } else { reading_s(text) };
                 return spent_s.max(*at_least_us as f64 / 1e6);
             }
             Self::Criterion { .. } => return 0.0,

@@ -16,3 +16,4 @@ pub mod simulate;
 pub mod stats;
 pub mod status;
 pub mod tune;
+pub mod voxel;

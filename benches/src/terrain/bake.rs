@@ -24,7 +24,7 @@ pub fn whole_bake() -> Comparison {
     let chunks = bake().chunks().iter().filter(|chunk| chunk.index_counts[0] > 0).count();
     let [ours, peer] = race(10, [&mut || bake().triangles() as usize, &mut || peer_bake(chunks)]);
     Comparison {
-        job: format!("whole bake, {chunks} chunks with {} triangles", ours.triangles),
+        job: format!("whole bake, {chunks} chunks with {} triangles", ours.count),
         peer: "simdnoise + fast-surface-nets",
         ours_s: ours.seconds,
         peer_s: peer.seconds,

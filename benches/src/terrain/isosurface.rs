@@ -10,7 +10,8 @@ use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 use simdnoise::NoiseBuilder;
 use terragaze_terrain::{CHUNK_CELLS, Grid, Mesher};
 
-use super::{Comparison, race, vtk};
+use super::{Comparison, race};
+use crate::python::Python;
 
 const PEER: &str = "fast-surface-nets";
 const TARGET_RATIO: f64 = 2.0;
@@ -112,7 +113,7 @@ fn compare(
         Comparison {
             job: format!(
                 "isosurface with normals, {side}³ samples and {} triangles",
-                ours.triangles / cubes.len()
+                ours.count / cubes.len()
             ),
             peer: name,
             ours_s: ours.seconds / cubes.len() as f64,
@@ -121,7 +122,9 @@ fn compare(
         }
     };
     let mut comparisons = vec![against(PEER, surface_nets)];
-    comparisons.extend(vtk::Vtk::start(cubes, side).map(|mut vtk| against(vtk::PEER, &mut || vtk.mesh())));
+    let bytes: Vec<u8> = cubes.iter().flatten().flat_map(|sample| sample.to_ne_bytes()).collect();
+    let vtk = Python::start(include_str!("../../vtk/flying_edges.py"), &[side, cubes.len()], &bytes);
+    comparisons.extend(vtk.map(|mut vtk| against("VTK Flying Edges", &mut || vtk.ask(""))));
     comparisons
 }
 

@@ -11,7 +11,7 @@ use terragaze_terrain::{Progress, World, WorldError, WorldSpec};
 use crate::{BakeError, Gpu, GpuExtractor};
 
 /// About what it takes to load a driver and compile the shaders, so a shorter job is not worth asking a GPU.
-const GPU_START: Duration = Duration::from_millis(1500);
+pub(crate) const GPU_START: Duration = Duration::from_millis(1500);
 const CPU_TRIAL_COLUMNS: usize = 64;
 /// Enough for several batches, or the round trips would count for more than they do in a bake.
 const GPU_TRIAL_COLUMNS: usize = 512;

@@ -41,6 +41,9 @@ impl Gpu {
             .min_by_key(rank)
             .ok_or(GpuError::NoAdapter)?;
         let name = adapter.get_info().name;
+        // Volumes need the largest buffers there are.
+        let wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, .. } = adapter.limits();
+        let limits = wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, ..limits };
         let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::Failed { adapter: name.clone(), reason: error.to_string() })?;
@@ -64,6 +67,15 @@ impl Gpu {
 
     fn check(&self) -> Result<(), GpuError> {
         self.first_failure.get().map_or(Ok(()), |reason| Err(self.failed(reason)))
+    }
+
+    /// Refuses a buffer that is too large to bind, before anything is copied.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<(), GpuError> {
+        let limits = self.device.limits();
+        let room = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size);
+        let reason =
+            format!("the job needs a buffer of {} MiB, and it allows {} MiB", bytes >> 20, room >> 20);
+        (bytes as u64 <= room).then_some(()).ok_or(GpuError::Failed { adapter: self.name.clone(), reason })
     }
 
     /// A pipeline for each entry point.

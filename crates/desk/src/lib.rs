@@ -1,3 +1,4 @@
 //! The researcher's windows.
 
 pub mod console;
+pub mod model_viewer;

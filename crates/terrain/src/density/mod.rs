@@ -18,5 +18,5 @@ pub use builder::{Builder, Expr, LARGEST_VALUE};
 pub use column::{Column, LAYER_SAMPLES, ROW_SAMPLES};
 pub use expr::{Density, FIELD_REACH_M, Node};
 pub use fixed::{FRACTION_BITS, ONE, mul, ratio};
-pub use noise::Octave;
+pub use noise::{Octave, mix};
 pub use op::Op;

@@ -17,7 +17,7 @@ use glam::{FloatExt, IVec2, IVec3, U16Vec3, UVec3, Vec3};
 pub use chunk::Chunk;
 use chunk::length_m;
 pub(crate) use chunk::{metres, world_units};
-pub(crate) use file::replace_file;
+pub use file::replace_file;
 
 use crate::backend::{Cpu, Extractor};
 use crate::density::Density;
