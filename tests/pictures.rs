@@ -156,6 +156,29 @@ fn an_endless_worlds_tiles_fit_one_another_far_from_the_origin() {
 }
 
 #[test]
+fn tiles_in_reused_buffers_look_as_they_do_in_new_ones() {
+    let mut protocol = QUICK.0.clone();
+    (protocol.world.levels, protocol.view.distance_m) = (4, 160.0);
+    let picture = |bench: &mut Bench, pool: &mut TilePool, x: i32| {
+        bench.sight = Sight::new(pool.square(IVec2::new(x, 0)).unwrap(), bench.sight.view.display, 900.0);
+        (bench.selector, bench.rng) =
+            (Selector::new(&bench.sight.tree, protocol.view), SeedableRng::seed_from_u64(1));
+        let position_m = Vec3::new(x as f32 * 256.0, 300.0, 128.0);
+        bench.sight.move_to(Pose { position_m, yaw_deg: 90.0, pitch_deg: -40.0 });
+        bench.change_cut(Transition::Morph { duration_ms: 100 }, None);
+        (bench.picture(Tint::Material), bench.studio.uploads().buffers_made())
+    };
+    let fresh = || (Bench::new(Look::default(), [160, 90]), TilePool::new(&protocol));
+    let (mut bench, mut pool) = fresh();
+    let (reused, buffers_made) =
+        (0..16).map(|x| picture(&mut bench, &mut pool, x)).reduce(|_, last| last).unwrap();
+    // 54 tiles have been through 12 slots, some of which had to grow.
+    assert!(buffers_made <= 24, "{buffers_made}");
+    let (mut bench, mut pool) = fresh();
+    assert!(picture(&mut bench, &mut pool, 15).0 == reused && bench.sight.draws.triangles > 1000);
+}
+
+#[test]
 fn logged_pops_cover_what_visibly_changes_and_little_else() {
     let (octree, chunks) = (QUICK.1.world.octree(), QUICK.1.world.chunks().len() as ChunkId);
     let by_colour: HashMap<[u8; 3], ChunkId> =

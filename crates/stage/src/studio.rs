@@ -6,7 +6,7 @@ use bevy::tasks::block_on;
 use glam::UVec2;
 
 use crate::{
-    Appearance, Shot, StageError,
+    Appearance, Shot, StageError, Uploads,
     paint::{Canvas, Gpu, Painter, texture},
 };
 
@@ -59,6 +59,10 @@ impl Studio {
 
     pub fn gpu_name(&self) -> String {
         self.painter.gpu.device.adapter_info().name
+    }
+
+    pub fn uploads(&self) -> &Uploads {
+        &self.painter.uploads
     }
 
     /// Waits until the GPU is done.

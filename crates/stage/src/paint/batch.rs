@@ -182,9 +182,10 @@ impl Batch {
         for runs in self.runs.chunk_by(|a, b| a.0 == b.0) {
             let (tile, page) = runs[0].0;
             let page = &tiles[usize::from(tile)].pages[usize::from(page)];
-            pass.set_vertex_buffer(0, page.vertices.slice(..));
-            pass.set_vertex_buffer(1, page.morphs.slice(..));
-            pass.set_index_buffer(page.indices.slice(..), wgpu::IndexFormat::Uint16);
+            let [vertices, morphs, indices] = page.parts();
+            pass.set_vertex_buffer(0, vertices);
+            pass.set_vertex_buffer(1, morphs);
+            pass.set_index_buffer(indices, wgpu::IndexFormat::Uint16);
             pass.multi_draw_indexed_indirect(&self.command_buffer, offset_bytes, runs.len() as u32);
             offset_bytes += (runs.len() * size_of::<DrawIndexedIndirectArgs>()) as u64;
         }
