@@ -38,7 +38,7 @@ fn after_tune_simulated_sessions_draw_the_same_triangles() {
 }
 
 #[test]
-fn tune_keeps_a_crossed_design_crossed_and_leaves_a_dose_design_alone() {
+fn tune_parts_a_crossed_design_only_to_meet_the_budget_and_leaves_a_dose_design_alone() {
     let study = Study::quick();
     let distance = |cell_deg: f64| json!({ "distance": { "cell_deg": cell_deg } });
     study.edit(|protocol| {
@@ -46,9 +46,21 @@ fn tune_keeps_a_crossed_design_crossed_and_leaves_a_dose_design_alone() {
         protocol["conditions"][2] = json!({ "name": "hybrid", "scheme": distance(2.0) });
     });
     study.assert_refused("tune study --budget 90000", "would make them the same");
-    study.edit(|protocol| protocol["conditions"][2] = json!({ "name": "hybrid", "scheme": distance(1.0), "transition": { "fade": { "duration_ms": 900 } } }));
-    let tuned = &study.json("tune study --budget 90000")["conditions"];
-    assert!(tuned[0]["scheme"] == tuned[2]["scheme"] && tuned[0]["scheme"] != distance(1.0));
+    study.edit(|protocol| {
+        let scheme = json!({ "gaze": { "fovea_deg": 2, "doubling_deg": 3 } });
+        let fade = json!({ "fade": { "duration_ms": 300 } });
+        protocol["conditions"][0] = json!({ "name": "distance", "scheme": scheme });
+        protocol["conditions"][1] = json!({ "name": "gaze", "scheme": scheme, "blur": {} });
+        protocol["conditions"][2] = json!({ "name": "hybrid", "scheme": scheme, "transition": fade });
+    });
+    let shares_constants = |options: &str| {
+        let tuned = &study.json(&format!("tune study --budget 120000 {options}"))["conditions"];
+        [1, 2].map(|index| tuned[index]["scheme"] == tuned[0]["scheme"])
+    };
+    assert_eq!(shares_constants("--keep-crossed"), [true, true]);
+    assert!(warns_of_budgets(&study), "the fade draws two cuts");
+    assert_eq!(shares_constants(""), [true, false]);
+    assert!(!warns_of_budgets(&study));
 }
 
 #[test]

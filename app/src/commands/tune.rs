@@ -1,11 +1,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, bail};
-use rayon::prelude::*;
 use serde_json::json;
 use terragaze_protocols::{Condition, as_written};
 use terragaze_stage::{Appearance, Set, Shot, Studio, survey};
-use terragaze_study::{Rehearsal, check_editable, edit_protocol};
+use terragaze_study::{Rehearsal, Shared, check_editable, edit_protocol};
 
 use crate::{
     arguments::{WindowArgs, load_protocol},
@@ -32,6 +31,9 @@ pub struct Args {
     /// Hold this refresh rate at the size of --window, with no need of a display
     #[arg(long, value_name = "HZ", conflicts_with = "budget", requires = "window", value_parser = clap::value_parser!(u32).range(1..=1000))]
     refresh: Option<u32>,
+    /// Let conditions that share a scheme keep sharing its constants, even where one then misses the budget
+    #[arg(long)]
+    keep_crossed: bool,
     #[command(flatten)]
     window: WindowArgs,
 }
@@ -42,14 +44,15 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     let lab = lab::find(None, Some(&args.study))?.map(|(_, lab)| lab);
     let (scenery, mut display) = (worlds::scenery(&original)?, lab::display(lab.as_ref()));
 
+    let shared = if args.keep_crossed { Shared::Constants } else { Shared::Budget };
     let mut rehearsal;
     let triangles = match args.budget {
         Some(budget) => {
             rehearsal = Rehearsal::new(original.clone(), &scenery, display)?;
-            equalise(&mut rehearsal, Some(budget.into()))?
+            equalise(&mut rehearsal, Some(budget.into()), shared)?
         }
         None => {
-            let appearance = || Appearance::load(&original.look, &args.study);
+            let appearance = Appearance::load(&original.look, &args.study)?;
             let refresh_hz = match args.refresh.zip(args.window.window) {
                 Some((refresh_hz, size_px)) => {
                     display.size_px = size_px.into();
@@ -59,7 +62,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
                     let advice =
                         "cannot find the refresh rate to hold; give --refresh and --window, or --budget";
                     let venue = survey(
-                        Set { tree: scenery.tree.clone(), appearance: appearance()? },
+                        Set { tree: scenery.tree.clone(), appearance: appearance.clone() },
                         args.window.into(),
                     )
                     .context(advice)?;
@@ -67,9 +70,9 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
                     Some(venue.refresh_hz).filter(|&refresh_hz| refresh_hz > 0.0).context(advice)?
                 }
             };
-            let mut studio = Studio::new(&appearance()?, display.size_px.into())?;
+            let mut studio = Studio::new(&appearance, display.size_px.into())?;
             rehearsal = Rehearsal::new(original.clone(), &scenery, display)?;
-            fit_to_gpu(&mut rehearsal, &mut studio, refresh_hz)?
+            fit_to_gpu(&mut rehearsal, &mut studio, refresh_hz, shared)?
         }
     };
 
@@ -77,6 +80,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     for (old, _) in original.conditions.iter().zip(&protocol.conditions).filter(|(old, new)| old != new) {
         eprintln!("{} was {}", old.name, as_written(&old.scheme));
     }
+    note_parted(&original.conditions, &protocol.conditions);
     edit_protocol(&args.study, |written| {
         for (index, condition) in
             protocol.conditions.iter().enumerate().filter(|(_, condition)| !condition.is_reference())
@@ -102,54 +106,46 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     ))
 }
 
-/// Returns each condition's mean triangles. With no budget, the schemes meet at their present mean.
-fn equalise(rehearsal: &mut Rehearsal, budget: Option<f64>) -> anyhow::Result<Vec<f64>> {
-    if let Some([first, second]) = rehearsal.twins() {
-        bail!(
-            "`{first}` and `{second}` differ only in how fine they are, so one budget would make them the \
-             same"
-        );
+fn equalise(rehearsal: &mut Rehearsal, budget: Option<f64>, shared: Shared) -> anyhow::Result<Vec<f64>> {
+    let progress = Progress::new("Fitting the schemes");
+    Ok(rehearsal.equalise(budget, shared, |schemes| progress.step(schemes))?)
+}
+
+/// Names the conditions that no longer have the constants of the first with their scheme.
+fn note_parted(original: &[Condition], tuned: &[Condition]) {
+    let pairs = || original.iter().zip(tuned);
+    for (old, new) in pairs() {
+        if let Some((_, first)) = pairs().find(|(other, _)| other.scheme == old.scheme)
+            && first.scheme != new.scheme
+        {
+            eprintln!(
+                "note: `{}` missed the budget with the constants of `{}`, and got its own. To compare the two \
+                 at the same fineness instead, give them one scheme again and use --keep-crossed.",
+                new.name, first.name
+            );
+        }
     }
-    let budget = budget.unwrap_or_else(|| {
-        let budgets = rehearsal.budgets();
-        budgets.iter().map(|(_, triangles)| triangles).sum::<f64>() / budgets.len() as f64
-    });
-    let (budgeted, progress) = (rehearsal.budgeted(), Progress::new("Fitting the schemes"));
-    let fit = |condition: &&Condition| {
-        let fitted = rehearsal.fit(condition, budget).map(|fitted| (condition.scheme, fitted.scheme));
-        progress.step(budgeted.len());
-        fitted
-    };
-    let changes = budgeted.par_iter().map(fit).collect::<Result<Vec<_>, _>>()?;
-    for condition in &mut rehearsal.protocol.conditions {
-        condition.scheme = changes
-            .iter()
-            .find(|(old, _)| *old == condition.scheme)
-            .map_or(condition.scheme, |(_, new)| *new);
-    }
-    Ok(rehearsal
-        .protocol
-        .conditions
-        .par_iter()
-        .map(|condition| rehearsal.mean_triangles(condition))
-        .collect())
 }
 
 /// Shortens the view for all conditions until each of them, the reference too, is drawn in time.
-fn fit_to_gpu(rehearsal: &mut Rehearsal, studio: &mut Studio, refresh_hz: f64) -> anyhow::Result<Vec<f64>> {
+fn fit_to_gpu(
+    rehearsal: &mut Rehearsal,
+    studio: &mut Studio,
+    refresh_hz: f64,
+    shared: Shared,
+) -> anyhow::Result<Vec<f64>> {
     let allowed = Duration::from_secs_f64(DRAWING_SHARE / refresh_hz);
     let mut triangles = None;
     loop {
         eprintln!("Timing a view of {} m on {}...", rehearsal.protocol.view.distance_m, studio.gpu_name());
-        let slow = rehearsal
-            .protocol
-            .conditions
-            .iter()
+        let groups = 1..=rehearsal.protocol.group_count() as u32;
+        let slow = groups
+            .flat_map(|slot| rehearsal.protocol.resolved(slot).conditions)
             .find(|condition| !holds(rehearsal, condition, studio, allowed));
         match (slow, triangles.take()) {
             (None, Some(triangles)) => return Ok(triangles),
             // Fitting makes some conditions finer, so they are timed again.
-            (None, None) => triangles = Some(equalise(rehearsal, None)?),
+            (None, None) => triangles = Some(equalise(rehearsal, None, shared)?),
             (Some(_), _) if rehearsal.protocol.view.distance_m > SHORTEST_VIEW_M => {
                 rehearsal.protocol.view.distance_m =
                     (rehearsal.protocol.view.distance_m * SHORTENING).round().max(SHORTEST_VIEW_M);

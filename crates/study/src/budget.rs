@@ -12,6 +12,8 @@ use terragaze_terrain::WorldError;
 
 /// Budgets that differ by more than this share are a confound.
 const BUDGET_TOLERANCE: f64 = 0.05;
+/// Means that are each this near to a budget are within that tolerance of one another.
+const BUDGET_SLACK: f64 = BUDGET_TOLERANCE / (2.0 + BUDGET_TOLERANCE);
 const FRAME_US: i64 = 16_667;
 const GAZE_RATE_HZ: f32 = 120.0;
 /// Enough gaze to know a mean to about 1%. Shorter studies are flown again, and longer ones in part.
@@ -20,14 +22,21 @@ const TURN_DEG_PER_S: f32 = 6.0;
 const FITTING_STEPS: u64 = 12;
 
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "`{condition}` cannot draw {budget:.0} triangles: its constants reach {reached:.0} at best. Choose \
-     another --budget"
-)]
-pub struct OutOfReach {
-    condition: String,
-    budget: f64,
-    reached: f64,
+pub enum BudgetError {
+    #[error(
+        "`{condition}` cannot draw {budget:.0} triangles: its constants reach {reached:.0} at best. Choose \
+         another --budget"
+    )]
+    OutOfReach { condition: String, budget: f64, reached: f64 },
+    #[error("`{0}` and `{1}` differ only in how fine they are, so one budget would make them the same")]
+    Twins(String, String),
+}
+
+/// What conditions that share a scheme have in common after fitting, where they cannot have both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shared {
+    Budget,
+    Constants,
 }
 
 /// A protocol's flights under simulated gaze.
@@ -119,25 +128,71 @@ impl<'a> Rehearsal<'a> {
         triangles / frames
     }
 
-    /// The first condition of each scheme but the references. The others cross that scheme with some factor,
-    /// and must keep its constants, or the factor's effect would be partly theirs.
-    pub fn budgeted(&self) -> Vec<&Condition> {
-        let conditions = &self.protocol.conditions;
-        let is_first = |condition: &&Condition| {
-            conditions.iter().find(|other| other.scheme == condition.scheme) == Some(condition)
-        };
-        conditions.iter().filter(|condition| !condition.is_reference()).filter(is_first).collect()
+    fn budgeted(&self) -> Vec<&Condition> {
+        self.protocol.conditions.iter().filter(|condition| !condition.is_reference()).collect()
     }
 
-    pub fn budgets(&self) -> Vec<(&str, f64)> {
-        self.budgeted()
-            .into_par_iter()
-            .map(|condition| (condition.name.as_str(), self.mean_triangles(condition)))
-            .collect()
+    fn budgets<'c>(&self, conditions: &'c [Condition]) -> Vec<(&'c str, f64)> {
+        let budgeted = conditions.par_iter().filter(|condition| !condition.is_reference());
+        budgeted.map(|condition| (condition.name.as_str(), self.mean_triangles(condition))).collect()
+    }
+
+    /// Fits all conditions but the references to a budget, by default their present mean, and returns every
+    /// condition's mean triangles. `on_scheme` is called after each scheme, with how many there are.
+    pub fn equalise(
+        &mut self,
+        budget: Option<f64>,
+        shared: Shared,
+        on_scheme: impl Fn(usize) + Sync,
+    ) -> Result<Vec<f64>, BudgetError> {
+        if let Some([first, second]) = self.twins() {
+            return Err(BudgetError::Twins(first.into(), second.into()));
+        }
+        let budget = budget.unwrap_or_else(|| {
+            let budgets = self.budgets(&self.protocol.conditions);
+            budgets.iter().map(|(_, triangles)| triangles).sum::<f64>() / budgets.len() as f64
+        });
+        let mut families: Vec<Vec<&Condition>> = Vec::new();
+        for condition in self.budgeted() {
+            match families.iter_mut().find(|family| family[0].scheme == condition.scheme) {
+                Some(family) => family.push(condition),
+                None => families.push(vec![condition]),
+            }
+        }
+        let fit = |family: &Vec<&Condition>| {
+            self.fit_family(family, budget, shared).inspect(|_| on_scheme(families.len()))
+        };
+        let fitted = families.par_iter().map(fit).collect::<Result<Vec<_>, _>>()?;
+        for fitted in fitted.into_iter().flatten() {
+            let conditions = self.protocol.conditions.iter_mut();
+            conditions.filter(|old| old.name == fitted.name).for_each(|old| old.scheme = fitted.scheme);
+        }
+        Ok(self.protocol.conditions.par_iter().map(|condition| self.mean_triangles(condition)).collect())
+    }
+
+    /// Conditions that cross one scheme with some factor take the constants that fit the first of them. One
+    /// that then misses the budget, as a fade does by drawing two cuts, gets its own if budgets come first.
+    fn fit_family(
+        &self,
+        family: &[&Condition],
+        budget: f64,
+        shared: Shared,
+    ) -> Result<Vec<Condition>, BudgetError> {
+        let scheme = self.fit(family[0], budget)?;
+        let fit = |&condition: &&Condition| {
+            let sharing = Condition { scheme, ..condition.clone() };
+            if shared == Shared::Constants
+                || (self.mean_triangles(&sharing) / budget - 1.0).abs() < BUDGET_SLACK
+            {
+                return Ok(sharing);
+            }
+            Ok(Condition { scheme: self.fit(&sharing, budget)?, ..sharing })
+        };
+        family.par_iter().map(fit).collect()
     }
 
     /// Two conditions that differ in fineness alone, which fitting would make the same.
-    pub fn twins(&self) -> Option<[&str; 2]> {
+    fn twins(&self) -> Option<[&str; 2]> {
         let without_fineness = |condition: &Condition| {
             let mut scheme = condition.scheme;
             constant_to_fit(&mut scheme, false).into_iter().for_each(|(constant, _)| *constant = 0.0);
@@ -150,12 +205,12 @@ impl<'a> Rehearsal<'a> {
             .flat_map(|(index, &later)| budgeted[..index].iter().map(move |&earlier| [earlier, later]));
         pairs
             .into_iter()
-            .find(|[a, b]| without_fineness(a) == without_fineness(b))
+            .find(|[a, b]| a.scheme != b.scheme && without_fineness(a) == without_fineness(b))
             .map(|pair| pair.map(|condition| condition.name.as_str()))
     }
 
-    /// The condition with its constants changed to meet the budget.
-    pub fn fit(&self, condition: &Condition, budget: f64) -> Result<Condition, OutOfReach> {
+    /// The condition's scheme with its constants changed to meet the budget.
+    fn fit(&self, condition: &Condition, budget: f64) -> Result<Scheme, BudgetError> {
         let miss = |triangles: f64| (triangles / budget - 1.0).abs();
         let mut best = (condition.clone(), self.mean_triangles(condition));
         // The fovea is narrowed only if nothing else will do, since it has to cover the tracker's error.
@@ -178,26 +233,32 @@ impl<'a> Rehearsal<'a> {
                     best = (tried.clone(), triangles);
                 }
             }
-            if miss(best.1) < BUDGET_TOLERANCE / 2.0 {
-                return Ok(best.0);
+            if miss(best.1) < BUDGET_SLACK {
+                return Ok(best.0.scheme);
             }
         }
-        Err(OutOfReach { condition: condition.name.clone(), budget, reached: best.1 })
+        Err(BudgetError::OutOfReach { condition: condition.name.clone(), budget, reached: best.1 })
     }
 
     /// The flaws that only the world can show.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = Vec::new();
-        let budgets = self.budgets();
+        let crossed = self.protocol.resolved(1).conditions;
+        let budgets = self.budgets(&crossed);
         let (least, most) = budgets
             .iter()
             .fold((f64::MAX, 0.0), |(least, most), (_, budget)| (budget.min(least), budget.max(most)));
         if most > least * (1.0 + BUDGET_TOLERANCE) {
             let each: Vec<_> =
                 budgets.iter().map(|(name, triangles)| format!("{name} {:.0}k", triangles / 1e3)).collect();
+            let advice = if crossed.len() > self.protocol.conditions.len() {
+                ", after listing as conditions those levels of a factor that are to get constants of their own"
+            } else {
+                ""
+            };
             let message = format!(
                 "they draw different numbers of triangles ({}); unless that is the question, run `terragaze \
-                 tune`",
+                 tune`{advice}",
                 each.join(", ")
             );
             warnings.push(Problem { place: "conditions".into(), message });

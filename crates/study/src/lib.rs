@@ -7,7 +7,7 @@ mod pop_room;
 mod roster;
 mod simulation;
 
-pub use budget::{OutOfReach, Rehearsal};
+pub use budget::{BudgetError, Rehearsal, Shared};
 pub use editing::{EditError, check_editable, edit_protocol, replace_json};
 pub use lock::{Lock, LockError};
 pub use pop_room::pop_warnings;

@@ -15,6 +15,7 @@ use crate::StageError;
 /// Every texture is brought to this size.
 pub const TEXTURE_PX: u32 = 512;
 
+#[derive(Clone)]
 pub struct Appearance {
     pub look: Look,
     /// Rock, grass and snow, each with all its mip levels, in sRGB.
