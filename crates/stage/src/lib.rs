@@ -21,7 +21,7 @@ pub use director::{Director, Shot, Venue, WindowEvent};
 pub use error::StageError;
 pub use explore::{Explore, SavePath};
 pub use live::{Live, Outputs};
-pub use paint::{Tint, Uploads};
+pub use paint::{Canvas, Gpu, Painter, Tint, Uploads};
 pub use replay::{Replay, gaze_marks};
 pub use studio::{PaintTimes, Studio};
 pub use window::{Set, WindowOptions, has_display, perform, survey};

@@ -4,8 +4,9 @@ use std::{io::Write, path::Path, time::Instant};
 
 use chrono::Datelike;
 use terragaze_protocols::{LabProfile, Protocol};
+use terragaze_stats::quantile;
 
-use super::{Finding, quantile};
+use super::Finding;
 use crate::lab;
 
 /// Rounded up from recorded sessions; frames are counted at 144 Hz.

@@ -2,8 +2,9 @@
 
 use terragaze_recording::{FrameRow, InputKind, Record};
 use terragaze_session::Session;
+use terragaze_stats::quantile;
 
-use super::{Finding, quantile};
+use super::Finding;
 
 const MOST_DROPPED_SHARE: f64 = 0.01;
 const LONGEST_LATCH_TO_SUBMIT_MS: f64 = 2.0;

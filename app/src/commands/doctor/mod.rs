@@ -90,13 +90,6 @@ impl Finding {
     }
 }
 
-/// The value under which this share of them lies; NaN if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied().unwrap_or(f64::NAN)
-}
-
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     let protocol = protocol_or_default(args.study.as_deref())?;
     let lab = lab::find(args.lab.clone(), args.study.as_deref())?;

@@ -3,9 +3,10 @@
 use terragaze_protocols::LabProfile;
 use terragaze_recording::{GazeRow, Record};
 use terragaze_session::{Session, StreamCounts, StreamWatch};
+use terragaze_stats::quantile;
 use terragaze_trackers::SourceInfo;
 
-use super::{Finding, quantile};
+use super::Finding;
 use crate::lab;
 
 const LOWEST_USEFUL_HZ: f64 = 110.0;
