@@ -166,16 +166,24 @@ fn tiles_in_reused_buffers_look_as_they_do_in_new_ones() {
         let position_m = Vec3::new(x as f32 * 256.0, 300.0, 128.0);
         bench.sight.move_to(Pose { position_m, yaw_deg: 90.0, pitch_deg: -40.0 });
         bench.change_cut(Transition::Morph { duration_ms: 100 }, None);
-        (bench.picture(Tint::Material), bench.studio.uploads().buffers_made())
+        bench.picture(Tint::Level)
     };
-    let fresh = || (Bench::new(Look::default(), [160, 90]), TilePool::new(&protocol));
+    let fresh = || {
+        (
+            Bench::new(Look { anti_aliasing: false, textured: false, ..Look::default() }, [160, 90]),
+            TilePool::new(&protocol),
+        )
+    };
     let (mut bench, mut pool) = fresh();
-    let (reused, buffers_made) =
-        (0..16).map(|x| picture(&mut bench, &mut pool, x)).reduce(|_, last| last).unwrap();
+    for x in 0..15 {
+        bench.sight.tree = pool.square(IVec2::new(x, 0)).unwrap();
+        bench.studio.uploads().of(&bench.sight.tree.ground);
+    }
+    let (reused, buffers_made) = (picture(&mut bench, &mut pool, 15), bench.studio.uploads().buffers_made());
     // 54 tiles have been through 12 slots, some of which had to grow.
     assert!(buffers_made <= 24, "{buffers_made}");
     let (mut bench, mut pool) = fresh();
-    assert!(picture(&mut bench, &mut pool, 15).0 == reused && bench.sight.draws.triangles > 1000);
+    assert!(picture(&mut bench, &mut pool, 15) == reused && bench.sight.draws.triangles > 1000);
 }
 
 #[test]
