@@ -153,7 +153,8 @@ fn a_session_through_gazepoint_locks_the_protocol() {
     study.assert_refused("run study --participant P02 --gaze tobii", "no display");
     assert_eq!(study.json("status study")["needed"], 1);
     study.edit(|protocol| protocol["view"]["hysteresis"] = json!(0.1));
-    assert_eq!(study.json("amend study --reason flicker")["pooled"], false);
+    study.assert_refused("amend study --reason flicker --together", "Give --apart");
+    assert_eq!(study.json("amend study --reason flicker --apart")["pooled"], false);
     assert_eq!(
         (&study.json("status study")["needed"], &study.read_json("study/amendments.json")[1]["reason"]),
         (&json!(2), &json!("flicker"))

@@ -19,7 +19,6 @@ const HARMLESS_SETTINGS: [&str; 10] = [
     "gaze",
 ];
 const HARMFUL_WITHIN_THOSE: [&str; 2] = ["gaze.filter", "gaze.predict_landing"];
-const WORDING: [&str; 4] = ["message", "question", "low", "high"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Amendment {
@@ -34,21 +33,34 @@ pub struct Amendment {
     pub after: Protocol,
 }
 
-impl Amendment {
-    /// Pooled if only wording, keys, limits or the sample size changed.
-    pub fn new(made: String, reason: String, before: Protocol, after: Protocol) -> Self {
-        let changes = before.changes_to(&after);
-        Self { made, reason, pooled: changes.iter().all(|place| is_harmless(place)), changes, before, after }
-    }
+/// What a change does to the meaning of the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gravity {
+    /// Wording, keys, limits or the sample size.
+    Harmless,
+    /// The words of an option or of a scale's end, which may be a correction or may turn answers round.
+    Doubtful,
+    Grave,
 }
 
-fn is_harmless(place: &str) -> bool {
-    let under = |setting: &&str| {
-        place.strip_prefix(setting).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    let is_wording = place.rsplit('.').next().is_some_and(|last| WORDING.contains(&last));
-    (HARMLESS_SETTINGS.iter().any(under) && !HARMFUL_WITHIN_THOSE.iter().any(under))
-        || (is_wording && (place.starts_with("steps") || place.starts_with("confidence")))
+impl Gravity {
+    pub fn of(changes: &[String]) -> Self {
+        changes.iter().map(|place| Self::at(place)).max().unwrap_or(Self::Harmless)
+    }
+
+    fn at(place: &str) -> Self {
+        let place = place.split_once("].set.").map_or(place, |(_, setting)| setting);
+        let under = |setting: &&str| {
+            place.strip_prefix(setting).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        match place.rsplit('.').next().unwrap_or_default() {
+            _ if HARMFUL_WITHIN_THOSE.iter().any(under) => Self::Grave,
+            _ if HARMLESS_SETTINGS.iter().any(under) => Self::Harmless,
+            "message" | "question" => Self::Harmless,
+            last if last == "low" || last == "high" || last.starts_with("options[") => Self::Doubtful,
+            _ => Self::Grave,
+        }
+    }
 }
 
 impl Protocol {

@@ -155,6 +155,10 @@ impl Condition {
         factors.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
+    pub(crate) fn uses_gaze(&self) -> bool {
+        self.scheme.uses_gaze() || self.blur.is_some() || self.only_in_saccades.is_some()
+    }
+
     /// Full detail with nothing to see, so that a press in it is a false alarm.
     pub fn is_baseline(&self) -> bool {
         self.is_reference() && self.blur.is_none()

@@ -1,12 +1,12 @@
 //! Factors, and the protocol that one participant gets once they are crossed and assigned.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Condition, Problem, Protocol, Step, check::Problems, with_setting};
+use crate::{Condition, Problem, Protocol, Step, Textures, check::Problems, with_setting};
 
 const MOST_GROUPS: usize = 64;
 pub(crate) const MOST_CONDITIONS: usize = 64;
@@ -113,6 +113,15 @@ impl Protocol {
                 move |message| Problem { place: format!("factors[{index}].levels[{level}].set"), message }
             };
             let levels = assigned.map_or(0..factor.levels.len(), |level| level..level + 1);
+            let sets_conditions =
+                |level: &Level| level.set.keys().any(|path| CONDITION_SETTINGS.contains(&root(path)));
+            if (!factor.between || factor.levels.iter().any(sets_conditions))
+                && !resolved.conditions.iter().any(|condition| factor.changes(condition))
+            {
+                let message =
+                    "it changes no condition; references are left alone unless its `conditions` lists them";
+                return Err(Problem { place: format!("factors[{index}]"), message: message.into() });
+            }
             let mut conditions = Vec::new();
             for condition in &resolved.conditions {
                 if !factor.changes(condition) {
@@ -146,6 +155,26 @@ impl Protocol {
         }
         spell_out(&resolved.conditions, &mut resolved.steps);
         Ok(resolved)
+    }
+
+    /// Gives each level that names a texture the hash of its file.
+    pub(crate) fn hash_levels_textures(&mut self, study: &Path, problems: &mut Problems) {
+        let base = self.clone();
+        for level in self.factors.iter_mut().flat_map(|factor| &mut factor.levels) {
+            let mut settings = level.set.iter().filter(|(path, _)| root(path) == "look");
+            let changed =
+                settings.try_fold(base.clone(), |changed, (path, value)| with_setting(&changed, path, value));
+            let Ok(Self { mut look, .. }) = changed else { continue };
+            look.hash_textures(study, problems);
+            for (texture, material) in look.textures.files().into_iter().zip(Textures::MATERIALS) {
+                let place = format!("look.textures.{material}");
+                if let Some(texture) = texture
+                    && level.set.keys().any(|path| path.starts_with(&place) || place.starts_with(path))
+                {
+                    level.set.insert(format!("{place}.hash"), texture.hash.clone().into());
+                }
+            }
+        }
     }
 
     /// What has to hold before the factors can be resolved.

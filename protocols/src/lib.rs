@@ -21,7 +21,7 @@ mod study_file;
 mod texts;
 mod warnings;
 
-pub use amendment::Amendment;
+pub use amendment::{Amendment, Gravity};
 pub use check::{Problem, is_plain_name};
 pub use condition::{Blur, CATCH, Condition, Degradation, SaccadeGate};
 pub use factor::{Factor, Level};

@@ -151,6 +151,7 @@ impl Protocol {
     pub fn load(study: &Path) -> Result<Self, FileError> {
         json::read_checked(&study.join(PROTOCOL_FILE), |protocol: &mut Self| {
             let mut problems = Problems(protocol.problems());
+            protocol.hash_levels_textures(study, &mut problems);
             protocol.look.hash_textures(study, &mut problems);
             protocol.font.iter_mut().for_each(|font| font.fill_hash(study, "font", &mut problems));
             problems.0

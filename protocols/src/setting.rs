@@ -20,7 +20,12 @@ pub fn with_setting<T: Serialize + DeserializeOwned>(
 ) -> Result<T, String> {
     let mut written = as_written(whole);
     let mut part = &mut written;
-    for key in path.split('.') {
+    for key in path.split(['.', '[']) {
+        if let Some(index) = key.strip_suffix(']') {
+            let item = index.parse::<usize>().ok().and_then(|index| part.get_mut(index));
+            part = item.ok_or_else(|| format!("there is no item [{index}]"))?;
+            continue;
+        }
         let only_kind =
             part.as_object().filter(|kinds| kinds.len() == 1).and_then(|kinds| kinds.iter().next());
         if let Some((kind, _)) = only_kind.filter(|(kind, settings)| *kind != key && settings.is_object()) {

@@ -21,8 +21,15 @@ impl Protocol {
         resolved.warn_of_length(&schedule, &mut warnings);
         warn_of_tasks(&schedule, &mut warnings);
         warn_of_small_samples(&schedule, &mut warnings);
-        resolved.warn_of_conditions(&schedule, &mut warnings);
-        resolved.warn_of_confounds(&schedule, &mut warnings);
+        let groups: Vec<_> = (1..=self.group_count() as u32).map(|slot| self.resolved(slot)).collect();
+        for (group, slot) in groups.iter().zip(1..) {
+            let schedule = self.schedule(slot);
+            group.warn_of_conditions(&schedule, &mut warnings);
+            group.warn_of_confounds(&schedule, &mut warnings);
+            if groups[..slot as usize - 1].contains(group) {
+                warnings.add("factors", "two groups of participants get exactly the same");
+            }
+        }
         let orders = self.order_count();
         if self.plan.participants.is_some_and(|count| !(count as usize).is_multiple_of(orders)) {
             warnings.add(
@@ -76,10 +83,8 @@ impl Protocol {
         }
         for (index, condition) in self.conditions.iter().enumerate() {
             let place = condition.place(index);
-            let uses_gaze = condition.scheme.uses_gaze()
-                || condition.blur.is_some()
-                || condition.only_in_saccades.is_some();
-            if !uses_gaze && condition.degrade_gaze != Degradation::default() {
+
+            if !condition.uses_gaze() && condition.degrade_gaze != Degradation::default() {
                 warnings.add(format!("{place}.degrade_gaze"), "nothing in this condition uses gaze");
             }
             if condition.only_in_saccades.is_some() && condition.degrade_gaze.noise_deg > 0.2 {

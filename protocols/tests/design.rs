@@ -183,35 +183,30 @@ fn confounds_and_gaps_in_a_design_are_warned_of() {
         "motion sickness",
         "no practice of forced choice",
         "multiple of 2",
+        "exactly the same",
     ] {
         assert!(warnings.contains(expected), "{expected}: {warnings}");
     }
 }
 
 #[test]
-fn only_an_amendment_that_leaves_the_stimuli_alone_is_pooled() {
+fn a_change_is_harmless_only_if_it_leaves_stimuli_and_answers_alone() {
+    use terragaze_protocols::Gravity::{self, *};
     let before = study("masking");
-    let amended = |path: &str, value: Value| {
+    for (path, value, gravity) in [
+        ("/steps/0/message", json!("Hello"), Harmless),
+        ("/gaze/max_mean_error_deg", json!(1.5), Harmless),
+        ("/plan/participants", json!(30), Harmless),
+        ("/steps/1/questionnaire/questions/0/choice/options/1", json!("spectacles"), Doubtful),
+        ("/confidence/low", json!("certain"), Doubtful),
+        ("/plan/margin_d_prime", json!(1.0), Grave),
+        ("/gaze/predict_landing", json!(true), Grave),
+        ("/factors/0/levels/1/set/transition/morph/duration_ms", json!(30), Grave),
+        ("/seed", json!(2), Grave),
+    ] {
         let mut after = terragaze_protocols::as_written(&before);
         *after.pointer_mut(path).unwrap() = value;
-        terragaze_protocols::Amendment::new(
-            String::new(),
-            String::new(),
-            before.clone(),
-            serde_json::from_value(after).unwrap(),
-        )
-    };
-    for (path, value, pooled) in [
-        ("/steps/0/message", json!("Hello"), true),
-        ("/gaze/max_mean_error_deg", json!(1.5), true),
-        ("/plan/participants", json!(30), true),
-        ("/plan/margin_d_prime", json!(1.0), false),
-        ("/gaze/predict_landing", json!(true), false),
-        ("/conditions/0/scheme/gaze/fovea_deg", json!(3), false),
-        ("/seed", json!(2), false),
-    ] {
-        let amendment = amended(path, value);
-        assert_eq!((amendment.changes.len(), amendment.pooled), (1, pooled), "{path}");
-        assert_eq!(amendment.after.pool_hash(std::slice::from_ref(&amendment)) == before.hash(), pooled);
+        let changes = before.changes_to(&serde_json::from_value(after).unwrap());
+        assert_eq!((changes.len(), Gravity::of(&changes)), (1, gravity), "{path}");
     }
 }

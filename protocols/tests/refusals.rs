@@ -151,6 +151,21 @@ fn mistakes_in_factors_tracks_and_tasks_are_refused_with_their_cause() {
             "conditions",
             "`reference` scheme",
         ),
+        ("pop-threshold", "\"displacement_deg\",", "\"degrade_gaze.offset_deg[0]\",", "varies", "uses gaze"),
+        (
+            "pop-threshold",
+            "\"paths\":",
+            "\"factors\": [{\"name\": \"f\", \"levels\": [{\"name\": \"a\"}, {\"name\": \"b\"}]}], \"paths\":",
+            "factors[0]",
+            "changes no condition",
+        ),
+        (
+            "latency-tolerance",
+            "latency_ms",
+            "offset_deg[0]",
+            "easiest.degrade_gaze.offset_deg[0]",
+            "from -20 to 20",
+        ),
         ("pursuit", "\"repeats\": 3", "\"repeats\": 1000000000", "block.repeats", "from 1 to 1000"),
         ("pursuit", "\"pause_at\": 3", "\"pause_at\": 5", "pause_at", "from 1 to 4"),
     ];
@@ -159,4 +174,20 @@ fn mistakes_in_factors_tracks_and_tasks_are_refused_with_their_cause() {
             load(ready_study(study).unwrap().replacen(right, wrong, 1).as_bytes()).expect_err(wrong);
         assert!(refusal.contains(place) && refusal.contains(advice), "{wrong}: {refusal}");
     }
+}
+
+#[test]
+fn the_textures_of_a_level_are_hashed_like_the_protocols_own() {
+    let study = tempfile::tempdir().unwrap();
+    let mut protocol: serde_json::Value = serde_json::from_str(ready_study("quick").unwrap()).unwrap();
+    protocol["look"] =
+        serde_json::json!({ "textures": { "rock": { "file": "a" }, "snow": { "file": "a" } } });
+    let set = serde_json::json!({ "look.textures.rock.file": "b", "look.textures.grass": { "file": "c" } });
+    protocol["factors"] = serde_json::json!([{ "name": "f", "between": true, "levels": [{ "name": "x", "set": set }, { "name": "y" }] }]);
+    for (name, text) in [(PROTOCOL_FILE, protocol.to_string().as_str()), ("a", "1"), ("b", "2"), ("c", "3")] {
+        std::fs::write(study.path().join(name), text).unwrap();
+    }
+    let look = Protocol::load(study.path()).unwrap().resolved(1).look;
+    let hashes = look.textures.files().map(|texture| texture.unwrap().hash.clone());
+    assert_eq!(hashes, [b"2", b"3", b"1"].map(|bytes| blake3::hash(bytes).to_string()));
 }

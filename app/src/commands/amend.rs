@@ -12,16 +12,24 @@ pub struct Args {
     /// Why the protocol was changed, for the report
     #[arg(long, value_name = "TEXT")]
     reason: String,
-    /// Analyse the sessions before and after it apart, even if only wording or limits changed
+    /// Analyse the sessions before and after it apart, and start the orders again
     #[arg(long)]
     apart: bool,
+    /// Analyse them together, although the words of an option or of a scale's end changed
+    #[arg(long, conflicts_with = "apart")]
+    together: bool,
 }
 
-pub fn execute(Args { study, reason, apart }: Args) -> anyhow::Result<Outcome> {
+pub fn execute(Args { study, reason, apart, together }: Args) -> anyhow::Result<Outcome> {
     ensure!(!reason.trim().is_empty(), "give the reason for the change");
     let (protocol, made) =
         (load_protocol(&study)?, chrono::Local::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, false));
-    let amendment = Lock::read(&study, &Roster::read(&study)?)?.amend(protocol, made, reason, apart)?;
+    let amendment = Lock::read(&study, &Roster::read(&study)?)?.amend(
+        protocol,
+        made,
+        reason,
+        (apart || together).then_some(together),
+    )?;
     let effect = match amendment.pooled {
         true => "Sessions before and after it are analysed together.",
         false => "Later sessions are analysed apart from earlier ones, and the orders start again.",

@@ -36,8 +36,8 @@ pub struct Recorder {
     thread: Option<JoinHandle<Result<(), RecordingError>>>,
 }
 
-fn must_be_synced(records: &[Record]) -> bool {
-    records.iter().any(|record| matches!(record, Record::Trial(_) | Record::Event(_)))
+fn ends_trial(records: &[Record]) -> bool {
+    records.iter().any(|record| matches!(record, Record::Trial(_)))
 }
 
 impl Recorder {
@@ -78,7 +78,7 @@ impl Recorder {
 
 impl Sink for Recorder {
     fn take(&mut self, records: &mut Vec<Record>) -> Result<(), RecordingError> {
-        let sync = must_be_synced(records);
+        let sync = ends_trial(records);
         let sent =
             self.jobs.as_ref().is_some_and(|jobs| jobs.send(Job::Records(records.split_off(0))).is_ok());
         // The thread stops only on an error, which `finish` fetches.
@@ -99,7 +99,7 @@ struct Spool {
     files: Vec<File>,
     unwritten: Vec<VecDeque<u8>>,
     calibrations: VecDeque<Vec<u8>>,
-    /// Whether the end of a trial has yet to be forced to disk.
+    /// Whether an event or the end of a trial has yet to be forced to disk.
     unsynced: bool,
 }
 
@@ -114,7 +114,7 @@ impl Spool {
         loop {
             let job = jobs.recv_timeout(FLUSH_PERIOD.saturating_sub(flushed.elapsed()));
             let ends = matches!(job, Err(RecvTimeoutError::Disconnected));
-            let awaited = matches!(&job, Ok(Job::Records(batch)) if must_be_synced(batch));
+            let awaited = matches!(&job, Ok(Job::Records(batch)) if ends_trial(batch));
             match job {
                 Ok(Job::Records(batch)) => records.extend(batch),
                 Ok(Job::Calibration(bytes)) => self.calibrations.push_back(bytes),
@@ -123,6 +123,8 @@ impl Spool {
             if !(ends || awaited || flushed.elapsed() >= FLUSH_PERIOD) {
                 continue;
             }
+            // An event is forced to disk too, but nobody waits: the operator's come in the middle of a clip.
+            self.unsynced |= records.iter().any(|record| matches!(record, Record::Event(_)));
             let mut logs = Logs {
                 folder: self.folder.clone(),
                 writers: self.unwritten.iter_mut().map(row_writer).collect(),

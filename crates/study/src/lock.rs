@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use terragaze_protocols::{Amendment, Protocol};
+use terragaze_protocols::{Amendment, Gravity, Protocol};
 
 use crate::{Roster, replace_json};
 
@@ -19,6 +19,15 @@ pub enum LockError {
     Open,
     #[error("the protocol is as it was, so there is nothing to record")]
     Unchanged,
+    #[error(
+        "the change of {0} may alter what an answer means. Give --together if it does not, and --apart if it does"
+    )]
+    Doubtful(String),
+    #[error(
+        "the change of {0} alters the stimuli, the tasks or the analysis. Give --apart to analyse later sessions apart \
+         from earlier ones and start the orders again, or undo it"
+    )]
+    Grave(String),
 }
 
 pub struct Lock {
@@ -54,20 +63,25 @@ impl Lock {
         ))
     }
 
-    /// `apart` keeps the sessions before and after it apart, however small the change.
+    /// Only a harmless change is recorded without being told whether sessions are to be `pooled` across it.
     pub fn amend(
         mut self,
         protocol: Protocol,
         made: String,
         reason: String,
-        apart: bool,
+        pooled: Option<bool>,
     ) -> Result<Amendment, LockError> {
         let before = self.protocol.ok_or(LockError::Open)?;
         if before.hash() == protocol.hash() {
             return Err(LockError::Unchanged);
         }
-        let mut amendment = Amendment::new(made, reason, before, protocol);
-        amendment.pooled &= !apart;
+        let changes = before.changes_to(&protocol);
+        let pooled = match (Gravity::of(&changes), pooled) {
+            (Gravity::Grave, None | Some(true)) => return Err(LockError::Grave(changes.join(", "))),
+            (Gravity::Doubtful, None) => return Err(LockError::Doubtful(changes.join(", "))),
+            (_, pooled) => pooled.unwrap_or(true),
+        };
+        let amendment = Amendment { made, reason, changes, pooled, before, after: protocol };
         self.amendments.push(amendment.clone());
         replace_json(&self.path, &self.amendments)
             .map_err(|cause| LockError::File { path: self.path, cause })?;

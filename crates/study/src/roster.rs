@@ -1,7 +1,6 @@
 //! Who has taken part so far, and which place in the plan comes next.
 
 use std::{
-    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -106,8 +105,8 @@ impl Roster {
         ids.map(|id| (id.clone(), self.study.join(SESSIONS_FOLDER).join(id)))
     }
 
-    /// The places in the plan that no usable session of this one's cohort holds, lowest first, so that a
-    /// replacement inherits the order that was vacated.
+    /// The places in the plan that no usable session of this one's cohort holds, for the order that has
+    /// the fewest, so that a replacement inherits the order that was vacated.
     pub fn free_slots(&self, header: &Header) -> impl Iterator<Item = u32> + use<> {
         let pool = (header.cohort(), header.pool_hash());
         // A simulation of the same place would only come out the same again.
@@ -118,8 +117,18 @@ impl Roster {
         };
         let peers =
             self.sessions().filter(holds).filter(|(other, _)| (other.cohort(), other.pool_hash()) == pool);
-        let held: HashSet<u32> = peers.map(|(other, _)| other.schedule.slot).collect();
-        (1..).filter(move |slot| !held.contains(slot))
+        // A place is held twice if a participant who had been replaced resumed after all.
+        let (mut held, orders): (Vec<u32>, _) =
+            (peers.map(|(other, _)| other.schedule.slot).collect(), header.design().order_count());
+        std::iter::from_fn(move || {
+            let next_of = |first: u32| {
+                let count = held.iter().filter(|&&slot| (slot - 1) % orders as u32 == first - 1).count();
+                Some((count, (first..).step_by(orders).find(|slot| !held.contains(slot))?))
+            };
+            let (_, slot) = (1..=orders as u32).filter_map(next_of).min()?;
+            held.push(slot);
+            Some(slot)
+        })
     }
 
     /// Every readable session.

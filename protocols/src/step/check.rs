@@ -286,6 +286,10 @@ impl<'a> StepCheck<'a> {
             }
         };
         let Some(condition) = condition else { return };
+        if track.varies.starts_with("degrade_gaze") && !condition.uses_gaze() {
+            self.problems
+                .add(format!("{place}.varies"), format!("nothing in `{}` uses gaze", condition.name));
+        }
         for (end, value) in [("easiest", track.easiest), ("hardest", track.hardest)] {
             let end = format!("{place}.{end}");
             let checked = match track.varies_pop() {

@@ -6,6 +6,8 @@ use terragaze_recording::{Response, ResponseRow, text_field};
 use crate::Page;
 
 const LONGEST_TEXT_LETTERS: usize = 500;
+/// So that a double press on the screen before cannot leave a question unanswered.
+const SOONEST_EMPTY_ANSWER_US: i64 = 1_500_000;
 pub const BACKSPACE: char = '\u{8}';
 
 pub(crate) struct Asking {
@@ -99,9 +101,9 @@ impl Asking {
                 None
             }
             // Not the protocol's key, which may be a letter.
-            Page::Typing { typed, .. } => {
-                (key == Key::Enter).then(|| ResponseRow { text: Some(text_field(typed)), ..row })
-            }
+            Page::Typing { typed, .. } => (key == Key::Enter
+                && (!typed.is_empty() || t_us - shown_us >= SOONEST_EMPTY_ANSWER_US))
+                .then(|| ResponseRow { text: Some(text_field(typed)), ..row }),
             _ => self
                 .keys
                 .iter()

@@ -300,6 +300,7 @@ fn a_questionnaire_keeps_typed_text_as_text_through_escape_and_pauses_for_sickne
         text.chars().for_each(|letter| script.session.handle(Input::Typed { t_us: script.t_us, letter }));
     };
     keys(&mut script, &[Key::Enter, Key::Down, Key::Down, Key::Digit7, Key::Enter]);
+    keys(&mut script, &[Key::Enter]);
     write(&mut script, &format!("=1+x{BACKSPACE}"));
     keys(&mut script, &[Key::Escape]);
     write(&mut script, "n");
