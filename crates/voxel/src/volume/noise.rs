@@ -73,6 +73,7 @@ impl Noise {
                 // A cell is at least two voxels wide, so none is skipped.
                 let (near, far) = (known.unwrap_or_else(|| end(*x)), end(x + 1));
                 known = Some(far);
+                let run = run.start..run.end.min(xs.end);
                 let [fades, nears, fars] = octave.curves.each_ref().map(|curve| &curve[run.clone()]);
                 for (((sum, fade), a), b) in row[run.clone()].iter_mut().zip(fades).zip(nears).zip(fars) {
                     *sum += shape(near.x + (far.x - near.x) * fade + near.y * a + far.y * b);

@@ -157,6 +157,14 @@ fn a_cloud_keeps_within_a_mesh_beside_its_scene() {
     assert!(matches!(scene.contents, Contents::Cloud(_)));
     let grid = scene.voxels(&|_, _| ()).unwrap().grid;
     assert!(all_cells(grid.size()).all(|cell| (grid.get(cell) == 255) == (cell.element_sum() <= 20)));
+
+    // Noise, in a grid that is not a cube.
+    fs::write(folder.path().join("bound.obj"), tetrahedron.replace("v 1 0 0", "v 0.35 0 0")).unwrap();
+    let solid = scene.voxels(&|_, _| ()).unwrap().grid.occupied();
+    fs::write(folder.path().join("scene.json"), text.replace("uniform", "noise")).unwrap();
+    let noise =
+        Scene::open(&folder.path().join("scene.json")).unwrap().voxels(&|_, _| ()).unwrap().grid.occupied();
+    assert!((1..solid.count()).contains(&noise.count()) && noise.cells().all(|cell| solid.contains(cell)));
 }
 
 #[test]
