@@ -1,10 +1,10 @@
 //! glTF, as text or binary: the default scene, with its nodes' transforms applied.
 
-use std::{collections::HashMap, fs, path::Path, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, fs, path::Path, sync::Arc};
 
-use glam::{Mat3, Mat4, Vec2, Vec3};
+use glam::{Affine2, Mat3, Mat4, Vec2, Vec3};
 use gltf::{
-    Gltf, Semantic,
+    Document, Glb, Semantic,
     accessor::{DataType, Dimensions},
     buffer,
     image::Format,
@@ -12,39 +12,42 @@ use gltf::{
     texture::WrappingMode,
 };
 use image::RgbImage;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Material, Texture, Triangle, TriangleMesh, Wrap, read_text};
 
-/// These change a surface's colour, which would otherwise be wrong in silence.
-const IGNORED_EXTENSIONS: [&str; 2] = ["KHR_texture_transform", "KHR_materials_pbrSpecularGlossiness"];
+/// It holds a surface's colour, which would otherwise be wrong in silence.
+const OLD_MATERIALS: &str = "KHR_materials_pbrSpecularGlossiness";
+/// A file may require these, but its geometry can be read without them.
+const OF_APPEARANCE: [&str; 3] = ["KHR_materials_", "KHR_lights_", "KHR_texture_transform"];
 
 struct Reader<'a> {
     folder: &'a Path,
+    /// For the extensions that the gltf crate drops.
+    json: Value,
     buffers: Vec<buffer::Data>,
     textures: HashMap<usize, Option<Arc<Texture>>>,
     mesh: TriangleMesh,
 }
 
 pub fn read(path: &Path) -> Result<TriangleMesh, String> {
-    let mut bytes = fs::read(path).map_err(|cause| cause.to_string())?;
-    if !bytes.starts_with(b"glTF") {
-        bytes = read_text(path).map_err(|cause| cause.to_string())?.into_bytes();
-    }
-    let Gltf { document, blob } = Gltf::from_slice(&bytes).map_err(|cause| cause.to_string())?;
+    let (document, json, blob) = parse(path).map_err(|cause| cause.to_string())?;
     let folder = path.parent().unwrap_or(path);
     let buffers = gltf::import_buffers(&document, Some(folder), blob)
         .map_err(|cause| format!("the data that it names cannot be loaded: {cause}"))?;
     if document.views().any(|view| view.offset().saturating_add(view.length()) > view.buffer().length()) {
         return Err("a view reaches past the end of its buffer".into());
     }
-    let mut reader = Reader { folder, buffers, textures: HashMap::new(), mesh: TriangleMesh::default() };
+    let mut reader =
+        Reader { folder, json, buffers, textures: HashMap::new(), mesh: TriangleMesh::default() };
     for buffer in document.buffers() {
         if let buffer::Source::Uri(uri) = buffer.source() {
             reader.note_file(uri);
         }
     }
-    for name in document.extensions_used().filter(|name| IGNORED_EXTENSIONS.contains(name)) {
-        reader.mesh.warnings.push(format!("{name} is ignored, so the colours may be wrong"));
+    if document.extensions_used().any(|name| name == OLD_MATERIALS) {
+        reader.mesh.warnings.push(format!("{OLD_MATERIALS} is ignored, so the colours may be wrong"));
     }
 
     let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
@@ -63,6 +66,30 @@ pub fn read(path: &Path) -> Result<TriangleMesh, String> {
         }
     }
     Ok(reader.mesh)
+}
+
+/// Also gives a binary file's buffer.
+fn parse(path: &Path) -> gltf::Result<(Document, Value, Option<Vec<u8>>)> {
+    let bytes = fs::read(path)?;
+    let (json, blob): (Value, _) = if bytes.starts_with(b"glTF") {
+        let Glb { json, bin, .. } = Glb::from_slice(&bytes)?;
+        (serde_json::from_slice(&json)?, bin.map(Cow::into_owned))
+    } else {
+        (serde_json::from_str(&read_text(path)?)?, None)
+    };
+    let mut root = gltf::json::Root::deserialize(&json)?;
+    root.extensions_required.retain(|name| !OF_APPEARANCE.iter().any(|start| name.starts_with(start)));
+    Ok((Document::from_json(root)?, json, blob))
+}
+
+/// A material's `KHR_texture_transform`.
+fn uv_transform(material: &Value) -> Affine2 {
+    let settings =
+        &material["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"];
+    let pair = |name: &str, usual| Vec2::deserialize(&settings[name]).unwrap_or(usual);
+    // It turns anticlockwise, in coordinates whose v points down.
+    let angle = -f32::deserialize(&settings["rotation"]).unwrap_or(0.0);
+    Affine2::from_scale_angle_translation(pair("scale", Vec2::ONE), angle, pair("offset", Vec2::ZERO))
 }
 
 /// The gltf crate panics at an accessor that is empty, or of a type that the specification forbids.
@@ -104,7 +131,8 @@ impl Reader<'_> {
         let normals = data.read_normals().into_iter().flatten();
         mesh.normals.extend(normals.map(|normal| (for_normals * Vec3::from(normal)).normalize_or_zero()));
         if let Some(uvs) = map.and_then(|map| data.read_tex_coords(map.tex_coord())) {
-            mesh.uvs.extend(uvs.into_f32().map(Vec2::from));
+            let transform = uv_transform(&self.json["materials"][primitive.material().index()?]);
+            mesh.uvs.extend(uvs.into_f32().map(|uv| transform.transform_point2(uv.into())));
         }
         let colours = data.read_colors(0);
         let is_plain = colours.is_none() && primitive.material().index().is_none();

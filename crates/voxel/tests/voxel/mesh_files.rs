@@ -1,4 +1,4 @@
-use std::{fs, path::Path};
+use std::{f32::consts::FRAC_PI_2, fs, path::Path};
 
 use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
@@ -165,7 +165,14 @@ fn gltf_nodes_are_placed_mirrored_and_textured() {
     let model = voxels(&mesh, 4, Method::Overlap, false).model;
     assert_eq!([colour(&model, [1, 3, 0]), colour(&model, [1, 0, 0])], [RED, BLUE]);
 
-    for (pointer, value) in [("/accessors/0/count", json!(0)), ("/nodes/0/children", json!([1, 0]))] {
+    document["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_materials_unlit"]);
+    document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({ "KHR_texture_transform": { "offset": [0, 1], "rotation": FRAC_PI_2, "scale": [0.5, 0.25] } });
+    let uvs = read_in(folder.path(), "a.gltf", document.to_string()).unwrap().uvs;
+    assert!(uvs[1].abs_diff_eq(Vec2::new(0.25, 0.5), 1e-6), "{uvs:?}");
+
+    let draco = ("/extensionsRequired/0", json!("KHR_draco_mesh_compression"));
+    for (pointer, value) in [("/accessors/0/count", json!(0)), ("/nodes/0/children", json!([1, 0])), draco] {
         let good = std::mem::replace(document.pointer_mut(pointer).unwrap(), value);
         assert!(read_in(folder.path(), "a.gltf", document.to_string()).is_err(), "{pointer}");
         *document.pointer_mut(pointer).unwrap() = good;
