@@ -1,0 +1,83 @@
+//! The isolated pops that were shown, and whether each was seen.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use terragaze_protocols::{Catch, TaskKind};
+use terragaze_recording::{InjectionRow, TrialRow};
+
+use crate::{ParticipantRows, contrasts::planned_conditions, series::Series};
+
+/// From a saccade's start: its own length, and the 50 ms that sensitivity takes to come back.
+const SUPPRESSED_US: i64 = 100_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Moment {
+    #[default]
+    Fixation,
+    /// Triggered by a saccade, and shown within 100 ms of its start.
+    Saccade,
+    /// Triggered by a saccade, and shown later than that.
+    AfterSaccade,
+}
+
+/// A completed trial that is not practice.
+#[derive(Clone, Copy, Debug)]
+pub struct IsolatedPop<'a> {
+    /// Their place among the people.
+    pub person: usize,
+    pub trial: &'a TrialRow,
+    pub injection: &'a InjectionRow,
+    /// Whether a press fell in the response window, even if there was no pop.
+    pub seen: bool,
+}
+
+/// With the catch trials.
+pub fn isolated_pops<'a>(people: &[ParticipantRows<'a>]) -> Vec<IsolatedPop<'a>> {
+    let mut pops = Vec::new();
+    for (person, rows) in people.iter().enumerate() {
+        let injections: HashMap<_, _> = rows.injections.iter().map(|row| (row.trial, row)).collect();
+        pops.extend(rows.completed(TaskKind::IsolatedPop).filter_map(|trial| {
+            let seen = trial.correct? != (trial.catch == Some(Catch::Empty));
+            Some(IsolatedPop { person, trial, injection: injections.get(&trial.trial)?, seen })
+        }));
+    }
+    pops
+}
+
+impl Moment {
+    pub fn of(row: &InjectionRow) -> Self {
+        let since_us = |planned_ms: u32| row.since_saccade_us.unwrap_or(i64::from(planned_ms) * 1000);
+        match row.planned_after_saccade_ms.map(since_us) {
+            None => Self::Fixation,
+            Some(..=SUPPRESSED_US) => Self::Saccade,
+            Some(_) => Self::AfterSaccade,
+        }
+    }
+}
+
+impl IsolatedPop<'_> {
+    /// How far the ground really moved; `None` in a catch trial, which counts in no outcome.
+    pub fn size_deg(&self) -> Option<f64> {
+        self.injection
+            .displacement_deg
+            .map(f64::from)
+            .filter(|&size| size > 0.0 && self.trial.catch.is_none())
+    }
+}
+
+/// Of fixed sizes only, since a track holds everybody at the same rate.
+pub(crate) fn series(people: &[ParticipantRows]) -> Vec<Series> {
+    let in_condition = |condition: &str| {
+        let percent = |person: &ParticipantRows| {
+            let trials = person.counted(TaskKind::IsolatedPop).filter(|row| row.condition == condition);
+            let seen: Vec<bool> = trials.filter_map(|row| row.correct).collect();
+            (!seen.is_empty())
+                .then(|| 100.0 * seen.iter().filter(|&&seen| seen).count() as f64 / seen.len() as f64)
+        };
+        Series::new(condition, "pops seen (%)", people.iter().map(percent))
+    };
+    let all = planned_conditions(people, TaskKind::IsolatedPop).into_iter().map(in_condition);
+    all.filter(|series| series.values.iter().any(Option::is_some)).collect()
+}
