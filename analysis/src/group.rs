@@ -1,21 +1,22 @@
-//! Sorts sessions into those that may be pooled, and gathers each pool's results.
-
-use std::collections::BTreeMap;
+//! The measures of one arm of a study.
 
 use serde::Serialize;
+use terragaze_outcomes::{JodValue, PopFit, isolated_pops, modelled, preference_scale};
+use terragaze_protocols::TaskKind;
 use terragaze_recording::{GazeKind, Header};
 
-use crate::{load::Session, measures::*};
+use crate::measures::*;
 
-const HASH_DIGITS_IN_NAME: usize = 8;
-
-/// The results of sessions that share their cohort, protocol and world.
+/// The results of sessions that share their cohort, protocol, world and levels of the factors between participants.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
-    /// The cohort, followed by both hashes if another group has the same cohort.
+    /// The cohort, followed by both hashes if another group has the same cohort, and by the arm.
     pub name: String,
+    /// Those levels, in words.
+    pub arm: String,
     pub cohort: String,
     pub title: String,
+    /// Before any pooled amendments.
     pub protocol_hash: String,
     pub world_hash: String,
     /// Why these are not a study's real data, if they are not.
@@ -29,6 +30,21 @@ pub struct Group {
     pub response_window_s: [f64; 2],
     pub pop_floor_deg: f64,
     pub sessions: Vec<SessionSummary>,
+    pub forced_choice: Measure<Choice, PersonChoice>,
+    pub preference: Measure<Choice, PersonChoice>,
+    pub preference_scale: Vec<JodValue>,
+    pub thresholds: Measure<TrackThreshold, PersonThreshold>,
+    pub psychometric: Vec<Curve>,
+    pub pop_model: Option<PopFit>,
+    pub detection: Vec<Detection>,
+    pub visual_field: Vec<FieldSector>,
+    pub point_process: Vec<Attribution>,
+    pub point_process_terms: Vec<AttributionTerm>,
+    pub reaction_times: Measure<Average, PersonValue>,
+    pub confidence: Measure<Average, PersonValue>,
+    pub following: Measure<Average, PersonValue>,
+    pub triangles: Measure<Average, PersonValue>,
+    pub questionnaires: Vec<QuestionSummary>,
     pub press_rates: Measure<PressRate, PersonPressRate>,
     pub window_test: Measure<Window, PersonWindow>,
     pub same_different: Measure<Contrast, PersonContrast>,
@@ -48,11 +64,16 @@ impl Group {
     pub(crate) fn new(pool: &Pool) -> Self {
         let header = pool.header();
         let ratings = ratings(pool);
+        let people = pool.people();
+        let all_pops = isolated_pops(&people);
+        let (pops, pop_model) = (modelled(&all_pops), PopFit::of(&people));
+        let (point_process, point_process_terms) = attribution(pool);
         Self {
             name: pool.name.clone(),
+            arm: pool.latest().rows().arm(),
             cohort: header.cohort(),
             title: header.protocol.title.clone(),
-            protocol_hash: header.protocol_hash.clone(),
+            protocol_hash: header.pool_hash(),
             world_hash: header.world_hash.clone(),
             marks: marks(header),
             cautions: cautions(pool),
@@ -66,6 +87,21 @@ impl Group {
             response_window_s: header.protocol.response_window_s,
             pop_floor_deg: header.protocol.pop_floor_deg,
             sessions: pool.sessions.iter().map(SessionSummary::new).collect(),
+            forced_choice: choices(pool, TaskKind::ForcedChoice),
+            preference: choices(pool, TaskKind::Preference),
+            preference_scale: preference_scale(&people),
+            thresholds: thresholds(pool),
+            psychometric: curves(pool, &pops),
+            detection: detection(&pops),
+            visual_field: pop_model.as_ref().map(|fit| visual_field(&pops, &fit.model)).unwrap_or_default(),
+            pop_model,
+            point_process,
+            point_process_terms,
+            reaction_times: reaction_times(pool),
+            confidence: confidence(pool),
+            following: following(pool),
+            triangles: triangles(pool),
+            questionnaires: questionnaires(pool),
             press_rates: press_rates(pool),
             window_test: window_test(pool),
             same_different: same_different(pool),
@@ -79,38 +115,6 @@ impl Group {
             validations: validations(pool),
             gaze_checks: gaze_checks(pool),
         }
-    }
-}
-
-pub(crate) fn pools(sessions: Vec<Session>) -> Vec<Pool> {
-    let mut pools = BTreeMap::<_, Vec<Session>>::new();
-    for session in sessions {
-        let header = &session.header;
-        let rank = (header.observer.is_some(), header.gaze_source.kind, header.pilot);
-        pools.entry((rank, header.pool_key())).or_default().push(session);
-    }
-    let cohorts: Vec<String> = pools.keys().map(|(_, [cohort, ..])| cohort.clone()).collect();
-    let pool = |((_, [cohort, protocol_hash, world_hash]), sessions): ((_, [String; 3]), _)| {
-        let shares_cohort = cohorts.iter().filter(|other| **other == cohort).count() > 1;
-        let name = if shares_cohort {
-            format!("{cohort}-{protocol_hash:.HASH_DIGITS_IN_NAME$}-{world_hash:.HASH_DIGITS_IN_NAME$}")
-        } else {
-            cohort
-        };
-        // The name goes into file names.
-        Pool { name: name.replace(|letter: char| !letter.is_alphanumeric(), "-"), shares_cohort, sessions }
-    };
-    pools.into_iter().map(pool).collect()
-}
-
-pub(crate) trait PoolKey {
-    /// Sessions are pooled only if this is equal.
-    fn pool_key(&self) -> [String; 3];
-}
-
-impl PoolKey for Header {
-    fn pool_key(&self) -> [String; 3] {
-        [self.cohort(), self.pool_hash(), self.world_hash.clone()]
     }
 }
 

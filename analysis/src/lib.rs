@@ -1,18 +1,23 @@
 //! Tables, statistics and the report of a study.
 //!
-//! `load` reduces each session to a few numbers a trial, `measures` compares conditions, and `report` and
-//! `output` write the results.
+//! `load` reduces each session to a few numbers a trial, `measures` describes each arm, `conclusion` holds
+//! the tests, and `report` and `output` write the results.
 
+mod conclusion;
+mod departures;
 mod error;
 mod group;
 mod load;
 mod measures;
 mod output;
+mod pooling;
 mod report;
 mod results;
 
 use std::path::Path;
 
+pub use conclusion::Conclusion;
+pub use departures::{Departure, DepartureKind};
 pub use error::AnalysisError;
 pub use group::Group;
 pub use load::{Decision, LeftOut};
@@ -30,15 +35,17 @@ pub fn analyze(study: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Res
     }
     // The last step is the statistics and the writing.
     let steps = folders.len() as u64 + 1;
-    let (sessions, left_out) = load::sessions(&folders, |done| progress(done, steps));
+    let folder = study.join(RESULTS_FOLDER);
+    let mut cache = load::Cache::new(&folder);
+    let (sessions, left_out) = load::sessions(&folders, &mut cache, |done| progress(done, steps));
+    cache.drop_unused();
     if sessions.is_empty() {
         return Err(AnalysisError::NoneReadable(left_out));
     }
-    let pools = group::pools(sessions);
-    let folder = study.join(RESULTS_FOLDER);
-    let results = Results::new(folder.join(REPORT_FILE), pools.iter().map(Group::new).collect(), left_out);
+    let mut samples = pooling::samples(sessions);
+    let results = Results::new(folder.join(REPORT_FILE), &mut samples, left_out);
 
-    let mut files = output::tables(&pools, &results.groups)?;
+    let mut files = output::tables(&samples, &results)?;
     files.push(output::File::json("results.json", &results));
     let (html, figures) = report::render(&results)?;
     files.extend(figures);

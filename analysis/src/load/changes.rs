@@ -2,45 +2,79 @@
 
 use std::collections::HashMap;
 
+use glam::Vec2;
 use polars::prelude::*;
+use serde::{Deserialize, Serialize};
 use terragaze_recording::{CutRow, PopRow, Recording, RecordingError};
 
-use super::log::{Wanted::*, integers, reduce_log, texts};
+use super::{
+    gaze::{AtGaze, Gaze},
+    log::{Wanted::*, integers, reduce_log, singles, texts},
+};
 
-#[derive(Debug, Default)]
+const MEASURES: [&str; 5] = ["displacement_deg", "x_px", "y_px", "width_px", "height_px"];
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Changes {
     /// Chunks split or merged, in view or not.
     pub chunks: i64,
     /// Regions in view that changed level, however little they moved.
     pub pops: i64,
-    /// When each frame with a pop that reaches the floor was presented.
-    pub events_us: Vec<i64>,
+    pub events: Vec<Event>,
 }
 
-pub(super) fn by_trial(recording: &Recording) -> Result<HashMap<i64, Changes>, RecordingError> {
+/// The pops of one frame that reach the protocol's floor, which the eye meets as one.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub presented_us: i64,
+    pub regions: u32,
+    /// The largest of them.
+    pub displacement_deg: f32,
+    /// With the eccentricity of the nearest.
+    pub gaze: AtGaze,
+}
+
+impl Event {
+    /// The display delays a pop as it does the trial's first frame.
+    pub fn since_s(&self, start_us: i64) -> f64 {
+        (self.presented_us - start_us) as f64 / 1e6
+    }
+}
+
+pub(super) fn by_trial(recording: &Recording, gaze: &Gaze) -> Result<HashMap<i64, Changes>, RecordingError> {
     let mut changes = HashMap::<i64, Changes>::new();
     let [trial, frame] = ["trial", "frame"].map(|name| move || Required(name, DataType::Int64));
+    // As 32 bits, a displacement that is written like the floor equals it.
+    let (floor_deg, display) = (recording.header.protocol.pop_floor_deg as f32, recording.header.display);
 
-    // Read as 64 bits, a displacement that is written like the floor equals it.
-    let columns = [
-        trial(),
-        frame(),
-        Required("presented_us", DataType::Int64),
-        Required("displacement_deg", DataType::Float64),
-    ];
+    let mut columns = vec![trial(), frame(), Required("presented_us", DataType::Int64)];
+    columns.extend(MEASURES.map(|name| Required(name, DataType::Float32)));
     reduce_log::<PopRow, _>(recording, &columns, |pops| {
-        let is_event = col("displacement_deg").max().gt_eq(lit(recording.header.protocol.pop_floor_deg));
-        let frames = pops
-            .lazy()
-            .group_by_stable([col("trial"), col("frame")])
-            .agg([len().alias("pops"), col("presented_us").first(), is_event.alias("is_event")])
-            .collect()?;
-        let column = |name| integers(&frames, name);
-        let (pops, presented_us, is_event) = (column("pops")?, column("presented_us")?, column("is_event")?);
-        for (row, trial) in column("trial")?.into_iter().enumerate() {
-            let changes = changes.entry(trial).or_default();
-            changes.pops += pops[row];
-            changes.events_us.extend((is_event[row] != 0).then_some(presented_us[row]));
+        let (trials, frames) = (integers(&pops, "trial")?, integers(&pops, "frame")?);
+        let presented_us = integers(&pops, "presented_us")?;
+        let [displacement_deg, x, y, width, height] = MEASURES.map(|name| singles(&pops, name));
+        let (displacement_deg, x, y, width, height) = (displacement_deg?, x?, y?, width?, height?);
+        let to_outline_deg = |row: usize, gaze_px: Vec2| {
+            let (centre_px, reach_px) = (Vec2::new(x[row], y[row]), Vec2::new(width[row], height[row]) / 2.0);
+            display.angle_deg(gaze_px, gaze_px.max(centre_px - reach_px).min(centre_px + reach_px))
+        };
+        let mut rows: Vec<usize> = (0..trials.len()).collect();
+        rows.sort_by_key(|&row| (trials[row], frames[row]));
+        for rows in rows.chunk_by(|&a, &b| (trials[a], frames[a]) == (trials[b], frames[b])) {
+            let (changes, presented_us) =
+                (changes.entry(trials[rows[0]]).or_default(), presented_us[rows[0]]);
+            let visible = || rows.iter().copied().filter(|&row| displacement_deg[row] >= floor_deg);
+            changes.pops += rows.len() as i64;
+            changes.events.extend(visible().map(|row| displacement_deg[row]).reduce(f32::max).map(
+                |displacement_deg| Event {
+                    presented_us,
+                    regions: visible().count() as u32,
+                    displacement_deg,
+                    gaze: gaze.at(presented_us, |gaze_px| {
+                        visible().map(|row| to_outline_deg(row, gaze_px)).reduce(f32::min)
+                    }),
+                },
+            ));
         }
         Ok(())
     })?;

@@ -26,7 +26,7 @@ pub(crate) struct Check {
     pub rows: Vec<ValidationRow>,
 }
 
-pub(super) fn checks(recording: &Recording) -> Result<Vec<Check>, RecordingError> {
+pub(super) fn checks(recording: &Recording, events: &[EventRow]) -> Result<Vec<Check>, RecordingError> {
     let rows = recording.rows::<ValidationRow>()?;
     let check = |rows: &[ValidationRow]| Check {
         purpose: rows[0].purpose,
@@ -35,7 +35,7 @@ pub(super) fn checks(recording: &Recording) -> Result<Vec<Check>, RecordingError
         rows: rows.to_vec(),
     };
     let mut checks: Vec<Check> = rows.chunk_by(|a, b| a.check == b.check).map(check).collect();
-    for EventRow { t_us, event, .. } in recording.rows()? {
+    for &EventRow { t_us, event, .. } in events {
         let decision = match event {
             EventKind::ValidationAccepted => Decision::Accepted,
             EventKind::ValidationOverridden => Decision::Overridden,

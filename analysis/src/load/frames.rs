@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use polars::prelude::*;
+use serde::{Deserialize, Serialize};
 use terragaze_recording::{FrameRow, Recording, RecordingError};
 
 use super::log::{Wanted::*, integers, numbers, reduce_log, texts};
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Frames {
     /// Of every trial, analysed or not.
     pub clips: Vec<Clip>,
@@ -14,7 +16,8 @@ pub(super) struct Frames {
     pub timing: BTreeMap<String, Timing>,
 }
 
-pub(super) struct Clip {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Clip {
     pub trial: i64,
     pub condition: String,
     pub first_us: i64,
@@ -24,7 +27,7 @@ pub(super) struct Clip {
     pub triangles: i64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Timing {
     pub frames: i64,
     /// `None` if the refresh rate was unknown.

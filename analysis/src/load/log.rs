@@ -57,3 +57,10 @@ pub(super) fn numbers(table: &DataFrame, name: &str) -> PolarsResult<Vec<Option<
 pub(super) fn texts<'a>(table: &'a DataFrame, name: &str) -> PolarsResult<Vec<&'a str>> {
     Ok(table.column(name)?.str()?.iter().map(Option::unwrap_or_default).collect())
 }
+
+/// With NaN for an empty field.
+pub(super) fn singles(table: &DataFrame, name: &str) -> PolarsResult<Vec<f32>> {
+    let mut values = Vec::with_capacity(table.height());
+    table.column(name)?.f32()?.iter().for_each(|value| values.push(value.unwrap_or(f32::NAN)));
+    Ok(values)
+}

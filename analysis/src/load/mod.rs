@@ -1,11 +1,14 @@
 //! Reduces each session to a few numbers a trial, one session at a time, so that memory stays flat.
 
+mod cache;
 mod changes;
 mod checks;
 mod frames;
 mod gaze;
 mod log;
+mod reduction;
 mod session;
+mod trial;
 
 use std::{
     collections::HashMap,
@@ -18,12 +21,16 @@ use terragaze_recording::RecordingError;
 
 pub use self::checks::Decision;
 pub(crate) use self::{
+    cache::Cache,
+    changes::Event,
     checks::Check,
     frames::Timing,
-    gaze::Samples,
-    session::{SHIFTS, Session, Trial, Watch},
+    gaze::{AtGaze, Samples},
+    reduction::SHIFTS,
+    session::Session,
+    trial::{Trial, WATCHED_TASKS, Watch},
 };
-use crate::group::PoolKey;
+use crate::pooling::PoolKey;
 
 /// A folder in `sessions` that is not analysed.
 #[derive(Clone, Debug, Serialize)]
@@ -38,12 +45,16 @@ impl fmt::Display for LeftOut {
     }
 }
 
-pub(crate) fn sessions(folders: &[PathBuf], progress: impl Fn(u64)) -> (Vec<Session>, Vec<LeftOut>) {
+pub(crate) fn sessions(
+    folders: &[PathBuf],
+    cache: &mut Cache,
+    progress: impl Fn(u64),
+) -> (Vec<Session>, Vec<LeftOut>) {
     let (mut sessions, mut left_out) = (Vec::new(), Vec::new());
     for (folder, done) in folders.iter().zip(0..) {
         progress(done);
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        match Session::read(folder, &name) {
+        match Session::read(folder, &name, cache) {
             Ok(session) => sessions.push(session),
             Err(error) => left_out.push(LeftOut { session: name, cause: cause(&error, folder) }),
         }

@@ -25,6 +25,10 @@ pub(crate) fn cautions(pool: &Pool) -> Vec<String> {
             _ => cautions.push(format!("{text} ({}).", names.join(", "))),
         }
     };
+    caution("Excluded by the plan's rules", &|session, _| session.exclusion.is_some());
+    caution("The protocol in session.json was edited after the session", &|_, session| {
+        !session.protocol_intact
+    });
     caution("Aborted; only the completed trials are analysed", &|session, _| {
         session.ending == Ending::Aborted
     });
@@ -97,15 +101,15 @@ pub(crate) fn cautions(pool: &Pool) -> Vec<String> {
     cautions
 }
 
-fn unbalanced_orders(pool: &Pool) -> Option<String> {
+pub(crate) fn unbalanced_orders(pool: &Pool) -> Option<String> {
     let mut uses = BTreeMap::<_, usize>::new();
-    for session in pool.sessions.iter().filter(|session| !session.trials.is_empty()) {
+    for session in pool.included().filter(|session| !session.trials.is_empty()) {
         *uses.entry(&session.header.schedule.order).or_default() += 1;
     }
     let orders = pool.protocol().order_count();
     let balanced = uses.len() == orders && uses.values().collect::<BTreeSet<_>>().len() == 1;
     let order_matters = pool.header().schedule.trials().any(|trial| trial.position.is_some());
-    (order_matters && !balanced).then(|| {
+    (order_matters && !balanced && !uses.is_empty()).then(|| {
         format!(
             "The {orders} orders were not used equally often, so practice and fatigue may favour a \
              condition."

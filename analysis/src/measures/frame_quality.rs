@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Measure, Pool, mean_of, percent};
 use crate::load::{Samples, Session, Timing};
 
-/// Over all analysed terrain: flights, roams and the clips of pairs.
+/// Over all analysed terrain: catch trials included.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct FrameTimes {
     pub frames: i64,
@@ -21,7 +21,7 @@ pub struct FrameTimes {
     pub frames_without_gaze_percent: Option<f64>,
 }
 
-/// The two counts are sums, and the rest are means over participants.
+/// The two counts are sums, and the rest are means, over the participants who are not excluded.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct FrameQuality {
     pub condition: String,
@@ -48,12 +48,12 @@ fn summary(pool: &Pool, condition: &str) -> (FrameQuality, Vec<PersonFrameQualit
         Some(PersonFrameQuality { participant: session.participant(), condition: condition.into(), times })
     };
     let people: Vec<_> = pool.sessions.iter().filter_map(person).collect();
-    let average = |value: fn(&FrameTimes) -> Option<f64>| {
-        mean_of(&people, |person| value(&person.times)).estimate.value
-    };
+    let kept: Vec<_> = pool.included().filter_map(person).collect();
+    let average =
+        |value: fn(&FrameTimes) -> Option<f64>| mean_of(&kept, |person| value(&person.times)).estimate.value;
     let times = FrameTimes {
-        frames: people.iter().map(|person| person.times.frames).sum(),
-        dropped: people.iter().filter_map(|person| person.times.dropped).reduce(|a, b| a + b),
+        frames: kept.iter().map(|person| person.times.frames).sum(),
+        dropped: kept.iter().filter_map(|person| person.times.dropped).reduce(|a, b| a + b),
         dropped_percent: average(|times| times.dropped_percent),
         latch_to_submit_median_ms: average(|times| times.latch_to_submit_median_ms),
         latch_to_submit_p95_ms: average(|times| times.latch_to_submit_p95_ms),
@@ -62,7 +62,7 @@ fn summary(pool: &Pool, condition: &str) -> (FrameQuality, Vec<PersonFrameQualit
         lost_samples_percent: average(|times| times.lost_samples_percent),
         frames_without_gaze_percent: average(|times| times.frames_without_gaze_percent),
     };
-    (FrameQuality { condition: condition.into(), participants: people.len(), times }, people)
+    (FrameQuality { condition: condition.into(), participants: kept.len(), times }, people)
 }
 
 fn times(timing: &Timing, samples: &Samples) -> FrameTimes {

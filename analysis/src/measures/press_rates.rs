@@ -1,13 +1,11 @@
 //! How often people reported a pop.
 
 use serde::Serialize;
-use terragaze_stats::{Estimate, mean_at_resolution};
+use terragaze_outcomes::PRESSES_A_MINUTE;
+use terragaze_stats::Estimate;
 
-use super::{Cell, Measure, Pool, correct_family, pool::duration_s};
+use super::{Cell, Measure, Pool, mean_of, pool::duration_s};
 use crate::load::Watch;
-
-/// Counts that differ put somebody at least half a press from the mean.
-const FINEST_STEP_PRESSES: f64 = 0.25;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct PressRate {
@@ -36,11 +34,7 @@ pub struct PersonPressRate {
 }
 
 pub(crate) fn press_rates(pool: &Pool) -> Measure<PressRate, PersonPressRate> {
-    let mut rates: Measure<_, _> = pool.cells().into_iter().map(|cell| in_cell(pool, cell)).collect();
-    for task in rates.summary.chunk_by_mut(|a, b| a.cell.task == b.cell.task) {
-        correct_family(task, |rate| (rate.p, &mut rate.p_holm));
-    }
-    rates
+    pool.cells().into_iter().map(|cell| in_cell(pool, cell)).collect()
 }
 
 fn in_cell(pool: &Pool, cell: Cell) -> (PressRate, Vec<PersonPressRate>) {
@@ -59,24 +53,24 @@ fn in_cell(pool: &Pool, cell: Cell) -> (PressRate, Vec<PersonPressRate>) {
             above_reference_per_min: baseline.map(|baseline| per_min(&watches) - per_min(&baseline)),
         });
     }
-    // Trials differ in length by a frame or so, which must not pass for a spread between people.
-    let longest_s = people.iter().fold(0.0, |longest_s, person| person.duration_s.max(longest_s));
-    let mean = |rate: fn(&PersonPressRate) -> Option<f64>| {
-        mean_at_resolution(
-            &people.iter().filter_map(rate).collect::<Vec<_>>(),
-            60.0 * FINEST_STEP_PRESSES / longest_s,
-        )
-    };
-    let difference = mean(|person| person.above_reference_per_min);
+    // Equal counts over all but equal times have no spread to make an interval of.
+    let spread = people.iter().any(|person| person.presses != people[0].presses);
+    let rate = mean_of(&people, |person| person.presses_per_min).estimate.within(0.0, f64::INFINITY);
+    let test = pool.answers.iter().find(|answer| {
+        (answer.task, &answer.a) == (cell.task, &cell.condition)
+            && Some(answer.b.as_str()) == pool.reference()
+            && answer.measure.ends_with(PRESSES_A_MINUTE)
+    });
+    let test = test.cloned().unwrap_or_default();
     let summary = PressRate {
         cell,
         participants: people.len(),
-        presses_per_min: mean(|person| Some(person.presses_per_min)).estimate.within(0.0, f64::INFINITY),
-        paired_participants: difference.n,
-        above_reference_per_min: difference.estimate,
-        t: difference.t,
-        p: difference.p,
-        p_holm: None,
+        presses_per_min: if spread { rate } else { Estimate { value: rate.value, ..Estimate::default() } },
+        paired_participants: test.participants,
+        above_reference_per_min: test.effect,
+        t: test.t,
+        p: test.p,
+        p_holm: test.p_holm,
     };
     (summary, people)
 }

@@ -1,10 +1,11 @@
 //! How people rated the conditions.
 
 use serde::Serialize;
-use terragaze_protocols::{Scale, Task};
-use terragaze_stats::{Estimate, friedman};
+use terragaze_outcomes::{mean_rating, scales};
+use terragaze_protocols::Scale;
+use terragaze_stats::{Estimate, friedman, rm_anova};
 
-use super::{Measure, Pool, correct_family, mean_of};
+use super::{Measure, Pool, correct_family, mean_of, median};
 use crate::load::Session;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -40,11 +41,17 @@ pub struct RatingTest {
     /// Corrected over the scales.
     pub p_holm: Option<f64>,
     pub kendall_w: Option<f64>,
+    /// A repeated-measures ANOVA of the same values, with Greenhouse and Geisser's correction.
+    pub anova_f: Option<f64>,
+    pub anova_df1: Option<f64>,
+    pub anova_df2: Option<f64>,
+    pub anova_p: Option<f64>,
+    pub generalized_eta_sq: Option<f64>,
 }
 
 pub(crate) fn ratings(pool: &Pool) -> Measure<Rating, PersonRating> {
     let in_scale = |scale| pool.conditions().map(move |condition| summary(pool, scale, condition));
-    scales(pool).into_iter().flat_map(in_scale).collect()
+    scales(&pool.latest().rows()).into_iter().flat_map(in_scale).collect()
 }
 
 pub(crate) fn rating_tests(pool: &Pool, people: &[PersonRating]) -> Vec<RatingTest> {
@@ -61,7 +68,7 @@ pub(crate) fn rating_tests(pool: &Pool, people: &[PersonRating]) -> Vec<RatingTe
             .map(of_session)
             .filter(|row| row.len() == pool.conditions().count())
             .collect();
-        let test = friedman(&complete);
+        let (test, anova) = (friedman(&complete), rm_anova(&complete));
         RatingTest {
             scale: scale.name.clone(),
             question: pool.protocol().fill_keys(&scale.question),
@@ -74,32 +81,21 @@ pub(crate) fn rating_tests(pool: &Pool, people: &[PersonRating]) -> Vec<RatingTe
             p: test.map(|test| test.p),
             p_holm: None,
             kendall_w: test.map(|test| test.kendall_w),
+            anova_f: anova.map(|anova| anova.f),
+            anova_df1: anova.map(|anova| anova.df1 as f64 * anova.gg_epsilon),
+            anova_df2: anova.map(|anova| anova.df2 as f64 * anova.gg_epsilon),
+            anova_p: anova.map(|anova| anova.p_gg),
+            generalized_eta_sq: anova.map(|anova| anova.generalized_eta_sq),
         }
     };
-    let mut tests: Vec<_> = scales(pool).into_iter().map(test).collect();
+    let mut tests: Vec<_> = scales(&pool.latest().rows()).into_iter().map(test).collect();
     correct_family(&mut tests, |test| (test.p, &mut test.p_holm));
     tests
 }
 
-fn scales(pool: &Pool) -> Vec<&Scale> {
-    let mut scales: Vec<&Scale> = Vec::new();
-    for task in pool.planned_tasks() {
-        if let Task::Rating(scale) = task
-            && scales.iter().all(|known| known.name != scale.name)
-        {
-            scales.push(scale);
-        }
-    }
-    scales
-}
-
 fn summary(pool: &Pool, scale: &Scale, condition: &str) -> (Rating, Vec<PersonRating>) {
     let person = |session: &Session| {
-        let mut trials: Vec<_> = session.trials.iter().collect();
-        trials.retain(|trial| {
-            trial.row.scale.as_ref() == Some(&scale.name) && trial.row.condition == condition
-        });
-        let rating = mean_of(&trials, |trial| trial.answer.as_ref()?.rating.map(f64::from)).estimate.value?;
+        let rating = mean_rating(&session.rows(), &scale.name, condition)?;
         Some(PersonRating {
             participant: session.participant(),
             scale: scale.name.clone(),
@@ -107,18 +103,13 @@ fn summary(pool: &Pool, scale: &Scale, condition: &str) -> (Rating, Vec<PersonRa
             rating,
         })
     };
-    let people: Vec<_> = pool.sessions.iter().filter_map(person).collect();
+    let people: Vec<_> = pool.included().filter_map(person).collect();
     let summary = Rating {
         scale: scale.name.clone(),
         condition: condition.into(),
         participants: people.len(),
-        median: median(people.iter().map(|person| person.rating).collect()),
+        median: median(people.iter().map(|person| person.rating)),
         mean: mean_of(&people, |person| person.rating).estimate.within(1.0, scale.points.into()),
     };
     (summary, people)
-}
-
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }

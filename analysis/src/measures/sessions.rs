@@ -1,6 +1,7 @@
 //! How each session went.
 
 use serde::Serialize;
+use terragaze_protocols::Catch;
 use terragaze_recording::{EventKind, TrialStatus};
 
 use super::{frame_quality::dropped_percent, percent};
@@ -21,6 +22,11 @@ pub struct SessionSummary {
     pub participant: String,
     pub session: String,
     pub ending: Ending,
+    /// Why the plan leaves it out of every outcome, if it does.
+    pub exclusion: Option<String>,
+    pub slot: u32,
+    /// The protocol's amendments that came before it.
+    pub amendments: usize,
     /// The conditions in the order planned, separated by spaces.
     pub order: String,
     /// Practice is in none of these counts, except for a trial that was cut short.
@@ -29,6 +35,11 @@ pub struct SessionSummary {
     pub spoiled_trials: usize,
     pub cut_short_trials: usize,
     pub damaged_trials: usize,
+    pub catch_trials: usize,
+    pub catch_trials_right: usize,
+    /// Isolated-pop trials with no pop.
+    pub empty_trials: usize,
+    pub empty_trials_pressed: usize,
     pub gaze_source: String,
     pub has_lab_profile: bool,
     pub display_delay_ms: Option<f64>,
@@ -46,7 +57,18 @@ impl SessionSummary {
         let header = &session.header;
         let samples: Samples = session.samples.values().copied().sum();
         let frames = session.timing.values().map(|timing| timing.frames).sum();
+        let catches = |kind: Catch, correct: &[bool]| {
+            let rows = session.trials.iter().map(|trial| &trial.row).filter(|row| row.catch == Some(kind));
+            rows.filter(|row| row.correct.is_some_and(|own| correct.contains(&own))).count()
+        };
         Self {
+            exclusion: session.exclusion.clone(),
+            slot: header.schedule.slot,
+            amendments: header.amendments.len(),
+            catch_trials: catches(Catch::Obvious, &[true, false]),
+            catch_trials_right: catches(Catch::Obvious, &[true]),
+            empty_trials: catches(Catch::Empty, &[true, false]),
+            empty_trials_pressed: catches(Catch::Empty, &[false]),
             participant: session.participant(),
             session: session.folder.clone(),
             ending: match session.ending {
@@ -57,11 +79,7 @@ impl SessionSummary {
             order: header.schedule.order.join(" "),
             planned_trials: header.schedule.trials().filter(|trial| !trial.practice).count(),
             analysed_trials: session.trials.len(),
-            spoiled_trials: session
-                .attempts
-                .iter()
-                .filter(|row| row.status != TrialStatus::Completed)
-                .count(),
+            spoiled_trials: session.attempts().filter(|row| row.status != TrialStatus::Completed).count(),
             cut_short_trials: session.cut_short_trials,
             damaged_trials: session.damaged_trials,
             gaze_source: header.gaze_source.detail.clone(),

@@ -15,6 +15,11 @@ pub struct Attempts {
     pub stalled: i64,
     pub focus_lost: i64,
     pub interrupted: i64,
+    pub dropped_frames: i64,
+    pub no_pop: i64,
+    /// These two by the operator.
+    pub repeated: i64,
+    pub skipped: i64,
     /// Of all attempts.
     pub stopped_percent: Option<f64>,
 }
@@ -41,18 +46,19 @@ impl Attempts {
             row.condition == condition || row.second_condition.as_deref() == Some(condition)
         };
         let (mut attempts, mut all) = (Self::default(), 0);
-        for row in sessions.iter().flat_map(|session| &session.attempts).filter(shows) {
+        for row in sessions.iter().flat_map(Session::attempts).filter(shows) {
             all += 1;
             *match row.status {
                 TrialStatus::Completed => &mut attempts.completed,
                 TrialStatus::GazeLost => &mut attempts.gaze_lost,
                 TrialStatus::Disconnected => &mut attempts.disconnected,
-                TrialStatus::Stalled | TrialStatus::DroppedFrames => &mut attempts.stalled,
+                TrialStatus::Stalled => &mut attempts.stalled,
                 TrialStatus::FocusLost => &mut attempts.focus_lost,
-                TrialStatus::Interrupted
-                | TrialStatus::NoPop
-                | TrialStatus::Repeated
-                | TrialStatus::Skipped => &mut attempts.interrupted,
+                TrialStatus::Interrupted => &mut attempts.interrupted,
+                TrialStatus::DroppedFrames => &mut attempts.dropped_frames,
+                TrialStatus::NoPop => &mut attempts.no_pop,
+                TrialStatus::Repeated => &mut attempts.repeated,
+                TrialStatus::Skipped => &mut attempts.skipped,
             } += 1;
         }
         Self { stopped_percent: percent(all - attempts.completed, all), ..attempts }

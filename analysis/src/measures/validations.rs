@@ -134,10 +134,11 @@ fn summary(pool: &Pool, stage: Stage, eye: MeasuredEye) -> (Validation, Vec<Pers
         })
     };
     let people: Vec<_> = pool.sessions.iter().filter_map(person).collect();
+    let kept: Vec<_> = pool.included().filter_map(person).collect();
     let mean = |value: fn(&OnTargets) -> Option<f64>, most: f64| {
-        mean_of(&people, |person| value(&person.quality)).estimate.within(0.0, most)
+        mean_of(&kept, |person| value(&person.quality)).estimate.within(0.0, most)
     };
-    let accuracies_deg = || people.iter().filter_map(|person| person.quality.accuracy_deg);
+    let accuracies_deg = || kept.iter().filter_map(|person| person.quality.accuracy_deg);
     let summary = Validation {
         stage,
         eye,

@@ -1,12 +1,18 @@
 //! The files of the `results` folder.
 
+mod events;
 mod folder;
 mod frame;
+mod lines;
 mod tables;
 
 use serde::Serialize;
 
-pub(crate) use self::{folder::replace, tables::tables};
+pub(crate) use self::{
+    folder::replace,
+    frame::{data_frame, table_files},
+    tables::tables,
+};
 
 pub(crate) struct File {
     /// Within the results folder, with `/` between the parts.

@@ -1,11 +1,21 @@
 //! The tidy tables: all groups in each, told apart by the first two columns.
 
-use polars::prelude::{CsvWriter, PolarsResult, SerWriter};
+use polars::prelude::PolarsResult;
 use serde::Serialize;
-use terragaze_recording::{Response, TaskKind};
+use terragaze_outcomes::{Answer, Outcome};
 
-use super::{File, frame::data_frame};
-use crate::{Group, Measure, load::Trial, measures::Pool};
+use super::{
+    File, data_frame,
+    events::events,
+    lines::{self, InTrial},
+    table_files,
+};
+use crate::{
+    Conclusion, Group, Measure, Results,
+    load::{Session, Trial},
+    measures::Pool,
+    pooling::Sample,
+};
 
 #[derive(Default, Serialize)]
 struct InGroup<'a, R> {
@@ -16,69 +26,45 @@ struct InGroup<'a, R> {
 }
 
 #[derive(Default, Serialize)]
-struct InTrial<R> {
-    participant: String,
-    trial: u32,
+struct AnswerLine {
+    primary: bool,
+    /// From 1. Holm's correction is over a family.
+    family: usize,
+    between_arms: bool,
     #[serde(flatten)]
-    row: R,
+    answer: Answer,
 }
 
-/// The optional counts are of flights and roams only.
-#[derive(Default, Serialize)]
-struct TrialLine {
-    task: TaskKind,
-    position: Option<u32>,
-    condition: String,
-    path: Option<String>,
-    path_start_permille: Option<u32>,
-    duration_s: f64,
-    presses: Option<usize>,
-    events: Option<usize>,
-    pops: Option<i64>,
-    chunk_changes: Option<i64>,
-    frames: Option<i64>,
-    triangles_per_frame: Option<f64>,
-    samples: u32,
-    lost_samples: u32,
-    gaps: u32,
-    late_samples: u32,
-}
-
-#[derive(Default, Serialize)]
-struct PressLine {
-    task: TaskKind,
-    condition: String,
-    time_s: f64,
-}
-
-#[derive(Default, Serialize)]
-struct RatingLine {
-    position: Option<u32>,
-    scale: Option<String>,
-    condition: String,
-    rating: Option<u8>,
-    response_time_s: Option<f64>,
-}
-
-#[derive(Default, Serialize)]
-struct PairLine {
-    contrast_a: Option<String>,
-    contrast_b: Option<String>,
-    first_condition: String,
-    second_condition: Option<String>,
-    path: Option<String>,
-    pair_differs: bool,
-    said_different: bool,
-    response_time_s: Option<f64>,
-}
-
-pub(crate) fn tables(pools: &[Pool], groups: &[Group]) -> PolarsResult<Vec<File>> {
-    let mut tables = Tables { pools, groups, files: Vec::new() };
+pub(crate) fn tables(samples: &[Sample], results: &Results) -> PolarsResult<Vec<File>> {
+    let arms: Vec<_> = samples.iter().flat_map(|sample| &sample.arms).zip(&results.groups).collect();
+    let files = table_files("tables/events", events(&arms)?)?.into();
+    let mut tables = Tables { arms, conclusions: &results.conclusions, files };
+    tables.add_by_conclusion("answers", answer_lines)?;
+    tables.add_by_conclusion("departures", |conclusion| conclusion.departures.clone())?;
     tables.add("sessions", |_, group| group.sessions.clone())?;
-    tables.add_by_trial("trials", |trial| [trial_line(trial)])?;
-    tables.add_by_trial("presses", press_lines)?;
-    tables.add_by_trial("ratings", rating_line)?;
-    tables.add_by_trial("pairs", pair_line)?;
+    tables.add_by_trial("trials", lines::trial)?;
+    tables.add_by_trial("presses", lines::presses)?;
+    tables.add_by_trial("ratings", lines::rating)?;
+    tables.add_by_trial("pairs", lines::same_different)?;
+    tables.add_by_trial("forced_choices", lines::forced_choice)?;
+    tables.add_by_trial("preferences", lines::preference)?;
+    tables.add_by_trial("isolated_pops", lines::isolated_pop)?;
+    tables.add_by_trial("pursuits", lines::targets)?;
+    tables.add_by_trial("questionnaires", lines::question)?;
+    tables.add_by_trial("tracks", lines::track)?;
+    tables.add_measure("forced_choice", |group| &group.forced_choice)?;
+    tables.add_measure("preference", |group| &group.preference)?;
+    tables.add("preference_scale", |_, group| group.preference_scale.clone())?;
+    tables.add_measure("thresholds", |group| &group.thresholds)?;
+    tables.add("psychometric", |_, group| group.psychometric.clone())?;
+    tables.add("detection", |_, group| group.detection.clone())?;
+    tables.add("visual_field", |_, group| group.visual_field.clone())?;
+    tables.add("point_process", |_, group| group.point_process.clone())?;
+    tables.add("point_process_terms", |_, group| group.point_process_terms.clone())?;
+    tables.add_measure("reaction_times", |group| &group.reaction_times)?;
+    tables.add_measure("confidence", |group| &group.confidence)?;
+    tables.add_measure("following", |group| &group.following)?;
+    tables.add("questionnaires_summary", |_, group| group.questionnaires.clone())?;
     tables.add_measure("press_rates", |group| &group.press_rates)?;
     tables.add_measure("window_test", |group| &group.window_test)?;
     tables.add_measure("same_different", |group| &group.same_different)?;
@@ -93,43 +79,77 @@ pub(crate) fn tables(pools: &[Pool], groups: &[Group]) -> PolarsResult<Vec<File>
     Ok(tables.files)
 }
 
+fn answer_lines(conclusion: &Conclusion) -> Vec<AnswerLine> {
+    let families =
+        conclusion.outcomes.iter().enumerate().flat_map(|(index, Outcome { answers, between_arms, .. })| {
+            [(answers, false), (between_arms, true)]
+                .map(|(answers, between_arms)| (index == 0, answers, between_arms))
+        });
+    let mut lines = Vec::new();
+    for ((first, answers, between_arms), family) in families.filter(|family| !family.1.is_empty()).zip(1..) {
+        lines.extend(answers.iter().map(|answer| AnswerLine {
+            primary: first && conclusion.plan.primary == Some(answer.task),
+            family,
+            between_arms,
+            answer: answer.clone(),
+        }));
+    }
+    lines
+}
+
 struct Tables<'a> {
-    pools: &'a [Pool],
-    groups: &'a [Group],
+    arms: Vec<(&'a Pool, &'a Group)>,
+    conclusions: &'a [Conclusion],
     files: Vec<File>,
 }
 
-impl Tables<'_> {
+impl<'a> Tables<'a> {
+    fn write<R: Serialize + Default>(
+        &mut self,
+        name: &str,
+        parts: Vec<(&'a str, &'a str, Vec<R>)>,
+    ) -> PolarsResult<()> {
+        let rows = parts.into_iter().flat_map(|(group, cohort, rows)| {
+            rows.into_iter().map(move |row| InGroup { group, cohort, row })
+        });
+        self.files.extend(table_files(&format!("tables/{name}"), data_frame(rows)?)?);
+        Ok(())
+    }
+
     fn add<R: Serialize + Default>(
         &mut self,
         name: &str,
         rows: impl Fn(&Pool, &Group) -> Vec<R>,
     ) -> PolarsResult<()> {
-        let rows = self.pools.iter().zip(self.groups).flat_map(|(pool, group)| {
-            rows(pool, group).into_iter().map(|row| InGroup {
-                group: &group.name,
-                cohort: &group.cohort,
-                row,
-            })
-        });
-        let mut bytes = Vec::new();
-        CsvWriter::new(&mut bytes).finish(&mut data_frame(rows)?)?;
-        self.files.push(File { name: format!("tables/{name}.csv"), bytes });
-        Ok(())
+        self.write(
+            name,
+            self.arms
+                .iter()
+                .map(|&(pool, group)| (&*group.name, &*group.cohort, rows(pool, group)))
+                .collect(),
+        )
+    }
+
+    fn add_by_conclusion<R: Serialize + Default>(
+        &mut self,
+        name: &str,
+        rows: fn(&Conclusion) -> Vec<R>,
+    ) -> PolarsResult<()> {
+        self.write(name, self.conclusions.iter().map(|one| (&*one.name, &*one.cohort, rows(one))).collect())
     }
 
     fn add_by_trial<R: Serialize + Default, Rows: IntoIterator<Item = R>>(
         &mut self,
         name: &str,
-        rows: fn(&Trial) -> Rows,
+        rows: fn(&Session, &Trial) -> Rows,
     ) -> PolarsResult<()> {
         self.add(name, |pool, _| {
             let mut lines = Vec::new();
             for session in &pool.sessions {
                 for trial in &session.trials {
-                    let in_trial =
-                        |row| InTrial { participant: session.participant(), trial: trial.row.trial, row };
-                    lines.extend(rows(trial).into_iter().map(in_trial));
+                    lines.extend(
+                        rows(session, trial).into_iter().map(|row| InTrial::new(session, trial, row)),
+                    );
                 }
             }
             lines
@@ -144,58 +164,4 @@ impl Tables<'_> {
         self.add(&format!("{name}_summary"), |_, group| measure(group).summary.clone())?;
         self.add(&format!("{name}_by_participant"), |_, group| measure(group).by_participant.clone())
     }
-}
-
-fn trial_line(Trial { row, duration_s, watch, .. }: &Trial) -> TrialLine {
-    let watch = watch.as_ref();
-    TrialLine {
-        task: row.task,
-        position: row.position,
-        condition: row.condition.clone(),
-        path: row.path.clone(),
-        path_start_permille: row.path_start_permille,
-        duration_s: *duration_s,
-        presses: watch.map(|watch| watch.presses_s.len()),
-        events: watch.map(|watch| watch.events),
-        pops: watch.map(|watch| watch.pops),
-        chunk_changes: watch.map(|watch| watch.chunk_changes),
-        frames: watch.map(|watch| watch.frames),
-        triangles_per_frame: watch.map(|watch| watch.triangles as f64 / watch.frames as f64),
-        samples: row.gaze_samples,
-        lost_samples: row.gaze_lost,
-        gaps: row.gaze_gaps,
-        late_samples: row.gaze_late,
-    }
-}
-
-fn press_lines(Trial { row, watch, .. }: &Trial) -> Vec<PressLine> {
-    let presses_s = watch.iter().flat_map(|watch| &watch.presses_s);
-    presses_s.map(|&time_s| PressLine { task: row.task, condition: row.condition.clone(), time_s }).collect()
-}
-
-fn rating_line(trial @ Trial { row, answer, .. }: &Trial) -> Option<RatingLine> {
-    answer.as_ref().filter(|_| row.task == TaskKind::Rating).map(|answer| RatingLine {
-        position: row.position,
-        scale: row.scale.clone(),
-        condition: row.condition.clone(),
-        rating: answer.rating,
-        response_time_s: response_time_s(trial),
-    })
-}
-
-fn pair_line(trial @ Trial { row, answer, .. }: &Trial) -> Option<PairLine> {
-    answer.as_ref().filter(|_| row.task == TaskKind::SameDifferent).map(|answer| PairLine {
-        contrast_a: row.contrast_a.clone(),
-        contrast_b: row.contrast_b.clone(),
-        first_condition: row.condition.clone(),
-        second_condition: row.second_condition.clone(),
-        path: row.path.clone(),
-        pair_differs: trial.pair_differs(),
-        said_different: answer.response == Response::Different,
-        response_time_s: response_time_s(trial),
-    })
-}
-
-fn response_time_s(trial: &Trial) -> Option<f64> {
-    Some(trial.answer.as_ref()?.response_time_us? as f64 / 1e6)
 }

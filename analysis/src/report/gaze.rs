@@ -13,7 +13,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Markup {
     let GazeLimits { max_mean_error_deg, max_point_error_deg, max_noise_deg, max_loss_percent, .. } =
         group.gaze_limits;
     html! {
-        h3 { "How well was gaze tracked?" }
+        (sheet.heading("How well was gaze tracked?"))
         (setups(group, sheet))
         p {
             "Accuracy is the angle between a target and the mean gaze on it. Precision is the root mean square of the steps between samples (RMS-S2S), "
@@ -56,7 +56,7 @@ fn validations(group: &Group, sheet: &mut Sheet) -> Markup {
     html! {
         (sheet.table(
             "validations_summary",
-            "Gaze on the validation targets: means over participants. Overridden validations count as accepted.",
+            "Gaze on the validation targets: means over the participants who are analysed. Overridden validations count as accepted.",
             &group.validations.summary,
             &[("Validation", &|row| stage(row.stage).into()), ("Eye", &|row| eye(row.eye).into())],
             &[

@@ -5,7 +5,6 @@ use terragaze_stats::{Estimate, FEWEST_TO_RESAMPLE};
 
 use super::{
     Section, Sheet,
-    findings::verdict,
     format::{self, estimate, number, p_value},
     plot::{Panel, Row},
 };
@@ -31,12 +30,11 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
                    pairs, that also happens by luck.";
     let few = |contrast: &Contrast| contrast.d_prime_participants < FEWEST_TO_RESAMPLE;
     Ok(html! {
-        h3 { "Can people tell the conditions apart?" }
+        (sheet.heading("Same or different"))
         p {
             "People saw two clips and judged whether they were drawn in the same way. H is the share of different pairs called different, "
-            "and F the share of that contrast's same pairs called different. A contrast is " em { "told apart" }
-            " when H − F is above 0 in a two-sided t test over participants, at p < 0.05 after Holm's correction over the contrasts. "
-            em { "Inconclusive" } " does not mean that the two look the same: the upper limit of d′ says how large a difference remains possible."
+            "and F the share of that contrast's same pairs called different. The test is a one-sided t test of H − F over participants, "
+            "since the d′ of somebody who guesses is above 0 on average."
         }
         (sheet.figure(group, "same_different", caption, &panels)?)
         (sheet.table(
@@ -44,7 +42,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
             "The test and the sensitivity. The group's d′ is one maximum likelihood fit of the differencing model, with a criterion for each person. \
              Its interval is a bootstrap of participants, widened to the profile likelihood interval where that is wider.",
             contrasts,
-            &[("Contrast", &name), ("Result", &|row| verdict(row).into())],
+            &[("Contrast", &name)],
             &[
                 ("People", &|row| row.participants.to_string()),
                 ("H − F", &|row| estimate(row.hit_minus_false_alarm, 2)),
@@ -54,7 +52,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
                 ("d′", &|row| estimate(row.d_prime, 2)),
             ],
         ))
-        @if contrasts.iter().any(|contrast| (contrast.pairs as usize) < FEWEST_PAIRS_EACH * contrast.participants) {
+        @if has_few_pairs(group) {
             p.caution {
                 "With fewer than " (FEWEST_PAIRS_EACH) " pairs for each person and contrast, the group's d′ runs high and its interval misses too often. "
                 "The test of H − F does not depend on it."
@@ -63,7 +61,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
         @if contrasts.iter().any(few) {
             p.caution {
                 "The group's d′ has an interval only where at least " (FEWEST_TO_RESAMPLE) " people gave both answers. "
-                "Each person's own interval is under “Each participant”."
+                "Each person's own interval is in the table of participants below."
             }
         }
         (sheet.table(
@@ -84,6 +82,11 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
         ))
         details open[group.sessions.len() == 1] { summary { "Each participant" } (people(group, sheet)) }
     })
+}
+
+pub(super) fn has_few_pairs(group: &Group) -> bool {
+    let contrasts = &group.same_different.summary;
+    contrasts.iter().any(|contrast| (contrast.pairs as usize) < FEWEST_PAIRS_EACH * contrast.participants)
 }
 
 fn name(contrast: &Contrast) -> String {
@@ -109,6 +112,7 @@ fn panel(
         axis: axis.into(),
         covers: [0.0, 1.0],
         rows: group.same_different.summary.iter().map(row).collect(),
+        ..Panel::default()
     }
 }
 

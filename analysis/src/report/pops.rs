@@ -5,7 +5,7 @@ use maud::html;
 use super::{
     Section, Sheet,
     format::{estimate, number, p_value, task},
-    plot::Panel,
+    plot::{Panel, Plot},
 };
 use crate::{
     Group, Window,
@@ -33,16 +33,17 @@ pub(super) fn press_rates(group: &Group, sheet: &mut Sheet) -> Section {
     );
     above.iter_mut().for_each(|panel| panel.rows.retain(|row| Some(&row.label) != group.reference.as_ref()));
     Ok(html! {
-        h3 { "How often did people report a pop?" }
+        (sheet.heading("How often did people report a pop?"))
         p {
-            "People were asked to press a key whenever they saw the terrain pop. Flights and free roam are kept apart, because in free roam people choose what they see. "
+            "People were asked to press a key whenever they saw the terrain pop. "
+            @if panels.len() > 1 { "The tasks are kept apart, because people see different things in them. " }
             @match &group.reference {
                 Some(name) => { "The full-detail condition, “" (name) "”, shows how often they press anyway, so the measure is each person's rate above it." }
                 None => { "This protocol has no condition with the reference scheme, so there is no baseline for how often people press anyway." }
             }
         }
         (sheet.figure(group, "press_rates", &format!("Pop presses a minute. {MEANS}"), &panels)?)
-        @if !above.iter().all(Panel::is_empty) {
+        @if above.iter().any(|panel| !panel.data().is_empty()) {
             (sheet.figure(group, "press_rates_above_reference", &format!("Each person's rate less their own in the reference. {MEANS}"), &above)?)
         }
         (sheet.table(
@@ -93,7 +94,7 @@ pub(super) fn window_test(group: &Group, sheet: &mut Sheet) -> Section {
     };
     let flag = |row: &Window| if row.pooled.too_dense || row.pooled.chance_near_one { " †" } else { "" };
     Ok(html! {
-        h3 { "Did the presses follow the pops?" }
+        (sheet.heading("Did the presses follow the pops?"))
         p {
             "An event is a frame in which some part of the view moved by at least " (group.pop_floor_deg) "°. It is hit if a press follows within "
             (opens_s) " to " (closes_s) " s. Chance is the hit rate with the presses shifted in time by every amount, wrapping round within their trial, and the corrected rate is "

@@ -18,7 +18,7 @@ pub(super) fn geometry(group: &Group, sheet: &mut Sheet) -> Section {
         |one| (&one.cell, Some(one.triangles_per_frame / 1e3)),
     );
     Ok(html! {
-        h3 { "What was drawn?" }
+        (sheet.heading("What was drawn?"))
         p { "Where conditions draw different numbers of triangles, a difference between them may come from the budget and not from the scheme." }
         (sheet.figure(group, "triangles", &format!("Triangles drawn. {MEANS}"), &panels)?)
         (sheet.table(
@@ -38,8 +38,9 @@ pub(super) fn geometry(group: &Group, sheet: &mut Sheet) -> Section {
 
 pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
     let both = |median_ms, p95_ms| format!("{} / {}", number(median_ms, 1), number(p95_ms, 1));
+    let drawn: Vec<_> = group.frame_quality.summary.iter().filter(|row| row.participants > 0).collect();
     html! {
-        h3 { "How good are the data?" }
+        (sheet.heading("How good are the data?"))
         p {
             "All of this is measured while terrain was on screen. A sample is lost when neither eye has a position. "
             "A frame is without gaze when the scheme was given a held position, in a blink, a loss or a silent stream, or none at all. "
@@ -49,7 +50,7 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
             "frame_quality_summary",
             "Frames and gaze by condition, which should not differ. Frames and dropped frames are totals, and the rest are means over participants. \
              Times are the median / the 95th percentile.",
-            &group.frame_quality.summary,
+            &drawn,
             &[("Condition", &|row| row.condition.clone())],
             &[
                 ("Frames", &|row| row.times.frames.to_string()),
@@ -63,7 +64,7 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
         ))
         (sheet.table(
             "stopped_trials_summary",
-            "Trials by how they ended, as totals. A stopped trial is shown again unless the session ends, so its scene is seen twice. \
+            "Trials by how they ended, as totals over all sessions. A stopped trial is shown again, unless it was skipped or ran out of repeats, so its scene is seen twice. \
              A pair of two conditions counts under both.",
             &group.stopped_trials.summary,
             &[("Condition", &|row| row.condition.clone())],
@@ -74,6 +75,10 @@ pub(super) fn data_quality(group: &Group, sheet: &mut Sheet) -> Markup {
                 ("Stalled", &|row| row.attempts.stalled.to_string()),
                 ("Focus lost", &|row| row.attempts.focus_lost.to_string()),
                 ("Interrupted", &|row| row.attempts.interrupted.to_string()),
+                ("Frames dropped", &|row| row.attempts.dropped_frames.to_string()),
+                ("No place for a pop", &|row| row.attempts.no_pop.to_string()),
+                ("Repeated by the operator", &|row| row.attempts.repeated.to_string()),
+                ("Skipped", &|row| row.attempts.skipped.to_string()),
                 ("Stopped, %", &|row| number(row.attempts.stopped_percent, 1)),
             ],
         ))

@@ -16,7 +16,7 @@ const FEWEST_FOR_CHISQ: usize = 10;
 pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
     let panels: Vec<Panel> = group.rating_tests.iter().map(|scale| panel(group, scale)).collect();
     Ok(html! {
-        h3 { "How did people rate the conditions?" }
+        (sheet.heading("How did people rate the conditions?"))
         dl { @for scale in &group.rating_tests {
             dt { (scale.scale) }
             dd { "“" (scale.question) "” From 1, " (scale.low_label) ", to " (scale.points) ", " (scale.high_label) "." }
@@ -36,7 +36,8 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
         (sheet.table(
             "rating_tests",
             "Friedman's test of whether any conditions differ, corrected for ties, on the people who rated them all. \
-             It needs two such people, and some ratings that differ. Holm's correction is over the scales.",
+             It needs two such people, and some ratings that differ. Holm's correction is over the scales. \
+             F is a repeated-measures ANOVA with the Greenhouse–Geisser correction, as a check.",
             &group.rating_tests,
             &[("Scale", &|row| row.scale.clone())],
             &[
@@ -46,6 +47,10 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Section {
                 ("p", &|row| p_value(row.p)),
                 ("p, Holm", &|row| p_value(row.p_holm)),
                 ("Kendall's W", &|row| number(row.kendall_w, 2)),
+                ("F", &|row| number(row.anova_f, 2)),
+                ("Its df", &|row| format!("{}, {}", number(row.anova_df1, 1), number(row.anova_df2, 1))),
+                ("Its p", &|row| p_value(row.anova_p)),
+                ("Generalised η²", &|row| number(row.generalized_eta_sq, 2)),
             ],
         ))
         @if group.rating_tests.iter().any(|test| test.p.is_some() && test.participants < FEWEST_FOR_CHISQ) {
@@ -66,5 +71,6 @@ fn panel(group: &Group, scale: &RatingTest) -> Panel {
         axis: format!("Rating, from 1 to {}", scale.points),
         covers: [1.0, scale.points.into()],
         rows: group.ratings.summary.iter().filter(|rating| rating.scale == scale.scale).map(row).collect(),
+        ..Panel::default()
     }
 }

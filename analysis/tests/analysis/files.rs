@@ -60,8 +60,12 @@ fn the_manual_names_every_table_and_column() {
     let study = tempdir().unwrap();
     MadeUp::new("a", 1).save(study.path());
     results(study.path());
-    let manual = include_str!("../../../docs/analysis.md");
-    for file in read(study.path(), ".written").lines().filter_map(|file| file.strip_prefix("tables/")) {
+    let manual = include_str!("../../../docs/tables.md");
+    for file in read(study.path(), ".written")
+        .lines()
+        .filter_map(|file| file.strip_prefix("tables/"))
+        .filter(|file| file.ends_with(".csv"))
+    {
         let text = read(study.path(), &format!("tables/{file}"));
         let columns = text
             .lines()
@@ -73,4 +77,55 @@ fn the_manual_names_every_table_and_column() {
             assert!(manual.contains(&format!("`{name}`")), "{name} of {file}");
         }
     }
+}
+
+#[test]
+fn every_figure_and_table_comes_as_csv_and_as_parquet() {
+    use polars::prelude::{ParquetReader, SerReader};
+    let study = tempdir().unwrap();
+    MadeUp::new("007", 1).flight(COARSE, &[1.0, 2.0]).rate(FULL, 4).save(study.path());
+    results(study.path());
+    let written = read(study.path(), ".written");
+    for stem in written.lines().filter_map(|file| file.strip_suffix(".svg").or(file.strip_suffix(".csv"))) {
+        let file = fs::File::open(study.path().join(format!("results/{stem}.parquet"))).unwrap();
+        let rows =
+            csv::Reader::from_reader(read(study.path(), &format!("{stem}.csv")).as_bytes()).records().count();
+        assert_eq!(ParquetReader::new(file).finish().unwrap().height(), rows, "{stem}");
+    }
+    assert!(
+        read(study.path(), "figures/tracked_press_rates.csv")
+            .contains("Flights,1,participant,,,Presses a minute,12.0,,")
+    );
+}
+
+#[test]
+fn the_cache_follows_the_sessions_and_changes_no_result() {
+    let study = tempdir().unwrap();
+    for name in ["a", "b"] {
+        MadeUp::new(name, 1).flight(COARSE, &[2.5]).pop(100, 1.0).save(study.path());
+    }
+    let analysed = || {
+        (
+            results(study.path()).groups[0].window_test.summary[0].pooled.test.events,
+            read(study.path(), "results.json"),
+        )
+    };
+    let entries = || {
+        fs::read_dir(study.path().join("results/.cache"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect::<Vec<_>>()
+    };
+    let cold = analysed();
+    let written = fs::metadata(&entries()[0]).unwrap().modified().unwrap();
+    assert_eq!(analysed(), cold);
+    assert_eq!(fs::metadata(&entries()[0]).unwrap().modified().unwrap(), written);
+    fs::write(&entries()[0], "{").unwrap();
+    assert_eq!(analysed(), cold);
+
+    let pops = study.path().join("sessions/a/pops.csv");
+    fs::write(&pops, fs::read_to_string(&pops).unwrap().lines().next().unwrap().to_owned() + "\n").unwrap();
+    assert_eq!((cold.0, analysed().0), (2, 1));
+    fs::remove_dir_all(study.path().join("sessions/b")).unwrap();
+    assert_eq!((analysed().0, entries().len()), (0, 1));
 }

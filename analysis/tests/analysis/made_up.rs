@@ -17,6 +17,7 @@ pub fn protocol() -> Protocol {
     let protocol = json!({
         "title": "Made <b>up</b>",
         "pop_floor_deg": 0.05,
+        "plan": { "least_completed_percent": 0 },
         "conditions": [
             { "name": COARSE, "scheme": { "distance": { "cell_deg": 1 } } },
             { "name": FULL, "scheme": { "reference": {} } },
@@ -39,19 +40,23 @@ pub struct MadeUp {
     pub records: Vec<Record>,
     trial: u32,
     /// When the latest trial started, and when the next one will.
-    start_us: i64,
+    pub start_us: i64,
     next_us: i64,
 }
 
 impl MadeUp {
     /// A tracked session in a measured lab.
     pub fn new(participant: &str, slot: u32) -> Self {
+        Self::under(&protocol(), participant, slot)
+    }
+
+    pub fn under(protocol: &Protocol, participant: &str, slot: u32) -> Self {
         let source = GazeSource { kind: GazeKind::Tracked, detail: "made up".into() };
         let lab = json!({ "screen_mm": [597, 336], "distance_mm": 600, "display_delay_ms": 0, "tracker_delay_ms": 0 });
         let header = Header {
             lab: serde_json::from_value(lab).unwrap(),
             refresh_hz: 50.0,
-            ..Header::new(participant, &protocol(), slot, "world".into(), source)
+            ..Header::new(participant, protocol, slot, "world".into(), source)
         };
         Self { header, records: Vec::new(), trial: 0, start_us: 0, next_us: 1_000_000 }
     }
@@ -128,6 +133,22 @@ impl MadeUp {
         self
     }
 
+    /// A forced choice in which the first clip is the degraded one.
+    pub fn choose(&mut self, [first, second]: [&str; 2], correct: bool) -> &mut Self {
+        let row = TrialRow {
+            task: TaskKind::ForcedChoice,
+            condition: first.into(),
+            second_condition: Some(second.into()),
+            contrast_a: Some(first.into()),
+            contrast_b: Some(second.into()),
+            degraded_clip: Some(1),
+            correct: Some(correct),
+            ..TrialRow::default()
+        };
+        self.begin(row, 3_000_000);
+        self.answer(if correct { Response::First } else { Response::Second }, None)
+    }
+
     /// The row of the latest trial.
     pub fn row(&mut self) -> &mut TrialRow {
         self.records
@@ -138,7 +159,7 @@ impl MadeUp {
     }
 
     pub fn end(&mut self, event: EventKind) -> &mut Self {
-        self.records.push(Record::Event(EventRow { t_us: self.next_us, event }));
+        self.records.push(Record::Event(EventRow::new(self.next_us, event)));
         self
     }
 
@@ -160,6 +181,7 @@ impl MadeUp {
         let end_us = self.start_us + duration_us;
         self.records.push(Record::Trial(TrialRow {
             trial: self.trial,
+            planned: self.trial,
             start_us: Some(self.start_us),
             end_us,
             ..row
@@ -189,20 +211,22 @@ impl MadeUp {
             for t_us in [presented_us, presented_us + SAMPLE_US] {
                 self.records.push(Record::Gaze(GazeRow {
                     t_us,
-                    right_x_px: Some(1.0),
+                    right_x_px: Some(960.0),
+                    right_y_px: Some(540.0),
                     ..GazeRow::default()
                 }));
             }
         }
     }
 
-    fn answer(&mut self, response: Response, rating: Option<u8>) -> &mut Self {
+    pub fn answer(&mut self, response: Response, rating: Option<u8>) -> &mut Self {
         let (trial, t_us) = (self.trial, self.row().end_us);
         self.records.push(Record::Response(ResponseRow {
             trial,
             t_us,
             response,
             rating,
+            text: None,
             response_time_us: Some(750_000),
         }));
         self

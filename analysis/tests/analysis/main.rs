@@ -5,6 +5,8 @@ mod damage;
 mod files;
 mod made_up;
 mod measures;
+mod plans;
+mod popping;
 mod simulated;
 mod tracking;
 

@@ -182,7 +182,7 @@ fn pairs_give_each_persons_d_prime_and_the_groups_test() {
 #[test]
 fn only_answers_above_chance_are_called_told_apart() {
     for (hits, false_alarms, verdict) in
-        [([9, 8, 9], 1, "told apart"), ([1, 2, 1], 9, "inconclusive"), ([4, 6, 5], 5, "inconclusive")]
+        [([9, 8, 9], 1, "different"), ([1, 2, 1], 9, "inconclusive"), ([4, 6, 5], 5, "inconclusive")]
     {
         let study = tempdir().unwrap();
         for (name, hits) in ["a", "b", "c"].into_iter().zip(hits) {

@@ -94,6 +94,7 @@ fn observers_who_see_pops_are_told_from_blind_ones_and_the_bytes_repeat() {
     fs::rename(study.join("sessions"), moved.join("sessions")).unwrap();
     results(&moved);
     for file in read(&study, ".written").lines() {
-        assert!(read(&study, file) == read(&moved, file), "{file} differs");
+        let [here, there] = [&study, &moved].map(|study| fs::read(study.join("results").join(file)).unwrap());
+        assert!(here == there, "{file} differs");
     }
 }

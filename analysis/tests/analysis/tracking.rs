@@ -50,7 +50,7 @@ fn check(session: &mut MadeUp, number: u32, purpose: Purpose, passed: bool, erro
 }
 
 fn decide(session: &mut MadeUp, t_ms: i64, event: EventKind) {
-    session.records.push(Record::Event(EventRow { t_us: t_ms * 1000, event }));
+    session.records.push(Record::Event(EventRow::new(t_ms * 1000, event)));
 }
 
 fn two_people(study: &Path) {

@@ -9,7 +9,7 @@ use terragaze_stats::{ChoiceCounts, Estimate, ForcedChoice, JodPrior, Preference
 use crate::{
     Answer, ParticipantRows,
     contrasts::{contrast_of, planned_contrasts},
-    series::Series,
+    series::{Series, each_two},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +63,19 @@ impl ChoiceContrast<'_> {
         let values = self.people.iter().map(ChoiceCounts::log_linear_d_prime);
         Series::new(&format!("{} vs {}", self.a, self.b), "d′", values)
     }
+}
+
+pub(crate) fn rivals(people: &[ParticipantRows]) -> Vec<Answer> {
+    let contrasts = choices(people, TaskKind::ForcedChoice);
+    let have_met =
+        |a, b| contrasts.iter().any(|pair| [pair.a, pair.b] == [a, b] || [pair.a, pair.b] == [b, a]);
+    let series = |pair: &ChoiceContrast| Series {
+        subject: pair.a.into(),
+        measure: format!("d′ against {}", pair.b),
+        ..pair.series()
+    };
+    let rivals = each_two(&contrasts).filter(|[one, other]| one.b == other.b && !have_met(one.a, other.a));
+    rivals.map(|[one, other]| series(one).against(&series(other))).collect()
 }
 
 /// One scale for each set of conditions that comparisons link, anchored at full detail if that is among them.

@@ -62,20 +62,40 @@ pub fn planned_tasks(people: &[ParticipantRows]) -> Vec<TaskKind> {
 
 impl Outcome {
     pub fn of(task: TaskKind, people: &[ParticipantRows], effort: Effort) -> Self {
+        let all_series =
+            |people: &[ParticipantRows]| [series(task, people), track_series(task, people)].concat();
+        Self::gather(task, people, |people| in_arm(task, people, effort), all_series)
+    }
+
+    /// The rate of pop presses, which in pursuits is an outcome beside the task's own.
+    pub fn of_presses(task: TaskKind, people: &[ParticipantRows]) -> Self {
+        let series = |people: &[ParticipantRows]| watching::series(people, task);
+        Self::gather(task, people, |people| against_baseline(&series(people), people), series)
+    }
+
+    /// Which of two conditions is the harder to tell from a third, where forced choice never set them against
+    /// each other.
+    pub fn of_rivals(people: &[ParticipantRows]) -> Self {
+        Self::gather(TaskKind::ForcedChoice, people, choices::rivals, |_| Vec::new())
+    }
+
+    fn gather(
+        task: TaskKind,
+        people: &[ParticipantRows],
+        in_arm: impl Fn(&[ParticipantRows]) -> Vec<Answer>,
+        series: impl Fn(&[ParticipantRows]) -> Vec<Series>,
+    ) -> Self {
         let mut people = people.to_vec();
         people.retain(|person| person.header.exclusion(person.trials).is_none());
         let mut arms = BTreeMap::<String, Vec<ParticipantRows>>::new();
         people.iter().for_each(|person| arms.entry(person.arm()).or_default().push(*person));
         let mut answers = Vec::new();
         for (arm, people) in &arms {
-            answers.extend(
-                in_arm(task, people, effort).into_iter().map(|answer| Answer { arm: arm.clone(), ..answer }),
-            );
+            answers.extend(in_arm(people).into_iter().map(|answer| Answer { arm: arm.clone(), ..answer }));
         }
         let mut between_arms = Vec::new();
         if arms.len() > 1 {
-            let all = series(task, &people).into_iter().chain(track_series(task, &people));
-            between_arms.extend(all.flat_map(|series| series.between_arms(&people)));
+            between_arms.extend(series(&people).iter().flat_map(|series| series.between_arms(&people)));
         }
         judge(task, &mut answers);
         judge(task, &mut between_arms);

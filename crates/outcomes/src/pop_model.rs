@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use terragaze_protocols::{Catch, TaskKind};
 use terragaze_stats::{Data, Estimate, Formula, Glmm, Link};
 
-use crate::{Answer, IsolatedPop, Moment, ParticipantRows, contrasts::planned_conditions, isolated_pops};
+use crate::{
+    Answer, IsolatedPop, Moment, ParticipantRows, contrasts::planned_conditions, isolated_pops, modelled,
+};
 
 const ECCENTRICITY_STEP_DEG: f64 = 10.0;
 /// Turns a margin on d′ into one on log odds.
@@ -197,10 +199,7 @@ impl PopFit {
     /// intercept goes, and then the slopes. `None` without pops.
     pub fn of(people: &[ParticipantRows]) -> Option<Self> {
         let all = isolated_pops(people);
-        let mut pops: Vec<&IsolatedPop> = all.iter().filter(|pop| pop.size_deg().is_some()).collect();
-        if pops.iter().any(|pop| pop.trial.track.is_none()) {
-            pops.retain(|pop| pop.trial.track.is_none());
-        }
+        let pops = modelled(&all);
         let mut conditions = planned_conditions(people, TaskKind::IsolatedPop);
         conditions.retain(|name| pops.iter().any(|pop| pop.trial.condition == *name));
         let mut model = PopModel::unfitted(&all, &pops, &conditions)?;
@@ -258,15 +257,10 @@ impl PopFit {
 impl PopModel {
     /// A slope has no margin, since its size depends on its unit.
     fn question(&self, coefficient: usize, margin: f64) -> Answer {
-        let words = |moment| match moment {
-            Moment::Fixation => "fixation",
-            Moment::Saccade => "saccade",
-            Moment::AfterSaccade => "after a saccade",
-        };
         let (a, b, measure) = match &self.coefficients[coefficient].predictor {
             Predictor::EccentricityDeg => ("eccentricity", "", "odds ratio for 10° more"),
             Predictor::Log2DisplacementDeg => ("size", "", "odds ratio for twice the size"),
-            Predictor::Moment(moment) => (words(*moment), words(self.moment), "odds ratio"),
+            Predictor::Moment(moment) => (moment.words(), self.moment.words(), "odds ratio"),
             Predictor::Condition(name) => (name.as_str(), self.condition.as_str(), "odds ratio"),
         };
         Answer {

@@ -8,17 +8,17 @@ use terragaze_recording::{InjectionRow, TrialRow};
 
 use crate::{ParticipantRows, contrasts::planned_conditions, series::Series};
 
-/// From a saccade's start: its own length, and the 50 ms that sensitivity takes to come back.
-const SUPPRESSED_US: i64 = 100_000;
+/// From a saccade's start. With a rig's usual delays, a pop planned by then comes before sensitivity is back.
+const SUPPRESSED_MS: u32 = 50;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Moment {
     #[default]
     Fixation,
-    /// Triggered by a saccade, and shown within 100 ms of its start.
+    /// Planned for within 50 ms of a saccade's start.
     Saccade,
-    /// Triggered by a saccade, and shown later than that.
+    /// Planned for later than that.
     AfterSaccade,
 }
 
@@ -46,12 +46,29 @@ pub fn isolated_pops<'a>(people: &[ParticipantRows<'a>]) -> Vec<IsolatedPop<'a>>
     pops
 }
 
+/// Those that the model is fitted to: the fixed ones, or without any, those of adaptive tracks.
+pub fn modelled<'a, 'b>(all: &'b [IsolatedPop<'a>]) -> Vec<&'b IsolatedPop<'a>> {
+    let mut pops: Vec<_> = all.iter().filter(|pop| pop.size_deg().is_some()).collect();
+    if pops.iter().any(|pop| pop.trial.track.is_none()) {
+        pops.retain(|pop| pop.trial.track.is_none());
+    }
+    pops
+}
+
 impl Moment {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Fixation => "fixation",
+            Self::Saccade => "saccade",
+            Self::AfterSaccade => "after a saccade",
+        }
+    }
+
+    /// By the plan, which was randomised, and not by how late the pop happened to come.
     pub fn of(row: &InjectionRow) -> Self {
-        let since_us = |planned_ms: u32| row.since_saccade_us.unwrap_or(i64::from(planned_ms) * 1000);
-        match row.planned_after_saccade_ms.map(since_us) {
+        match row.planned_after_saccade_ms {
             None => Self::Fixation,
-            Some(..=SUPPRESSED_US) => Self::Saccade,
+            Some(..=SUPPRESSED_MS) => Self::Saccade,
             Some(_) => Self::AfterSaccade,
         }
     }

@@ -7,6 +7,8 @@ use terragaze_recording::Response;
 
 use crate::{ParticipantRows, contrasts::planned_conditions, series::Series};
 
+/// The end of the `measure` of an answer about press rates.
+pub const PRESSES_A_MINUTE: &str = "pop presses a minute";
 /// Counts that differ put somebody at least half a press from the mean.
 const FINEST_STEP_PRESSES: f64 = 0.25;
 
@@ -17,7 +19,7 @@ pub(crate) fn series(people: &[ParticipantRows], task: TaskKind) -> Vec<Series> 
         let rates = counts.iter().map(|&(presses, minutes)| (minutes > 0.0).then(|| presses / minutes));
         // Trials differ in length by a frame or so, which must not pass for a spread between people.
         let resolution = FINEST_STEP_PRESSES / counts.iter().fold(0.0, |most, count| count.1.max(most));
-        Series { resolution, ..Series::new(condition, "pop presses a minute", rates) }
+        Series { resolution, ..Series::new(condition, PRESSES_A_MINUTE, rates) }
     };
     planned_conditions(people, task).into_iter().map(in_condition).collect()
 }

@@ -1,7 +1,7 @@
 //! The window test: do presses follow events more often than they would at any other time?
 
 use rand::Rng;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Chance this close to 1 is 1, but for rounding.
 const CERTAIN: f64 = 1.0 - 1e-9;
@@ -16,7 +16,7 @@ pub struct WindowTrial {
 }
 
 /// What the test needs of one trial, or of several together.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WindowCounts {
     events: usize,
     presses: usize,
