@@ -122,7 +122,7 @@ fn a_researchers_texture_is_drawn_and_a_changed_one_is_refused_by_name() {
     );
 
     paint([20, 20, 200]);
-    study.assert_refused("replay study/sessions/sim-001 -o f.png", "mine.png is not the picture");
+    study.assert_refused("replay study/sessions/sim-001 -o f.png", "mine.png is not the file");
     study.json("replay study/sessions/P01 -o f.png");
     let picture = image::open(study.path("f.png")).unwrap().into_rgb8();
     assert!(

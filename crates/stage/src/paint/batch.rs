@@ -182,7 +182,7 @@ impl Batch {
         for runs in self.runs.chunk_by(|a, b| a.0 == b.0) {
             let (tile, page) = runs[0].0;
             let page = &tiles[usize::from(tile)].pages[usize::from(page)];
-            let [vertices, morphs, indices] = page.parts();
+            let [indices, vertices, morphs] = page.parts();
             pass.set_vertex_buffer(0, vertices);
             pass.set_vertex_buffer(1, morphs);
             pass.set_index_buffer(indices, wgpu::IndexFormat::Uint16);

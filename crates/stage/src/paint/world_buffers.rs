@@ -20,13 +20,14 @@ const TILE_HEADROOM: f64 = 0.25;
 /// A run of whole chunks.
 pub struct Page {
     buffer: wgpu::Buffer,
-    /// Where its vertices, morphs and indices start, and where the last end.
+    /// Where its indices, vertices and morphs start, and where the last end. Indices come first, because Mesa's
+    /// software driver ignores an index buffer's offset in indirect draws.
     offsets_bytes: [u64; 4],
     pub first: Chunk,
 }
 
 impl Page {
-    /// Vertices, morphs and indices.
+    /// Indices, vertices and morphs.
     pub fn parts(&self) -> [wgpu::BufferSlice<'_>; 3] {
         [0, 1, 2].map(|part| self.buffer.slice(self.offsets_bytes[part]..self.offsets_bytes[part + 1]))
     }
@@ -113,9 +114,9 @@ impl Uploads {
             rest = &rest[paged..];
             page_of.extend(std::iter::repeat_n(pages.len() as u16, paged));
             let parts = [
+                cast_slice(&world.indices()[first.first_index as usize..][..indices]),
                 cast_slice(&world.vertices()[first.first_vertex as usize..][..vertices]),
                 cast_slice(&world.morphs()[first.first_vertex as usize..][..vertices]),
-                cast_slice(&world.indices()[first.first_index as usize..][..indices]),
             ];
             pages.push(self.page(first, parts, headroom));
         }
