@@ -3,7 +3,6 @@
 use serde::Serialize;
 use terragaze_outcomes::{JodValue, PopFit, isolated_pops, modelled, preference_scale};
 use terragaze_protocols::TaskKind;
-use terragaze_recording::{GazeKind, Header};
 
 use crate::measures::*;
 
@@ -75,7 +74,7 @@ impl Group {
             title: header.protocol.title.clone(),
             protocol_hash: header.pool_hash(),
             world_hash: header.world_hash.clone(),
-            marks: marks(header),
+            marks: header.marks(),
             cautions: cautions(pool),
             reference: pool.reference().map(String::from),
             conditions: header
@@ -116,17 +115,4 @@ impl Group {
             gaze_checks: gaze_checks(pool),
         }
     }
-}
-
-fn marks(header: &Header) -> Vec<String> {
-    let observer = header.observer.as_ref().map(|kind| format!("Simulated observers ({kind}), not people."));
-    let gaze = match header.gaze_source.kind {
-        GazeKind::Tracked => None,
-        GazeKind::Mouse => Some("The mouse stood in for gaze."),
-        GazeKind::File => Some("Gaze was played from a file, not tracked."),
-        GazeKind::Simulated => Some("Gaze was simulated, not tracked."),
-    };
-    let pilot = header.pilot.then_some("Pilot sessions.");
-    let stepped = header.stepped_clock.then_some("The clock was stepped, so no time is real.");
-    observer.into_iter().chain([gaze, stepped, pilot].into_iter().flatten().map(String::from)).collect()
 }

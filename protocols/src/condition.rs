@@ -109,6 +109,13 @@ impl Condition {
             Scheme::Hybrid { cell_deg, fovea_deg, doubling_deg } => {
                 ("hybrid", vec![cell(cell_deg), fovea(fovea_deg), doubling(doubling_deg)])
             }
+            Scheme::Perceptual { threshold_deg, doubling_deg, widest_deg } => {
+                let threshold = ("threshold_deg", threshold_deg, 0.0001..=5.0);
+                (
+                    "perceptual",
+                    vec![threshold, doubling(doubling_deg), ("widest_deg", widest_deg, 0.0..=90.0)],
+                )
+            }
             Scheme::Reference { cell_arcmin } => {
                 ("reference", vec![("cell_arcmin", cell_arcmin, 0.0..=10.0)])
             }

@@ -78,11 +78,15 @@ impl Selector {
 
         self.requested.clear();
         split_where(tree, tree.roots(), &mut self.requested, &|id, level, bounds| {
-            let allowed_m = scheme
-                .allowed_cell_m(|| bounds.distance_m(eye_m), || bounds.eccentricity_deg(eye_m, gaze_ray));
+            let cell_m = (1u32 << level) as f32;
+            let allowed_m = scheme.allowed_cell_m(
+                || bounds.distance_m(eye_m),
+                || bounds.eccentricity_deg(eye_m, gaze_ray),
+                || tree.links(id).error_m / cell_m,
+            );
             let reluctance =
                 if self.previous_requested.is_split(id) { self.settings.hysteresis } else { 0.0 };
-            (1u32 << level) as f32 * (1.0 + reluctance) > allowed_m
+            cell_m * (1.0 + reluctance) > allowed_m
         });
 
         let granted = granted || elapsed_us.is_none();

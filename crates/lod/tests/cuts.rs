@@ -157,9 +157,11 @@ fn touching_chunks_differ_by_at_most_one_level() {
 }
 
 #[test]
-fn only_gaze_and_hybrid_follow_gaze() {
+fn only_the_schemes_that_say_so_follow_gaze() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
-    for scheme in [DISTANCE, Scheme::Reference { cell_arcmin: 1.0 }, GAZE, HYBRID] {
+    let perceptual = |widest_deg| Scheme::Perceptual { threshold_deg: 0.1, doubling_deg: 6.0, widest_deg };
+    let reference = Scheme::Reference { cell_arcmin: 1.0 };
+    for scheme in [DISTANCE, reference, GAZE, HYBRID, perceptual(0.0), perceptual(16.0)] {
         let changes = (0..100).filter(|_| {
             let view = random_view(&mut rng);
             let [first, second] = [(); 2].map(|()| select(&scheme, &view, random_ray(&mut rng, &view)));
@@ -179,8 +181,11 @@ fn the_gaze_schemes_request_ignores_distance() {
         // The same directions from the eye, at 1/8 to 64 times the distance.
         let allowed_m = |scheme: Scheme, scale: f32| {
             let bounds = Bounds { min_m: min_m * scale, max_m: (min_m + 10.0) * scale };
-            scheme
-                .allowed_cell_m(|| bounds.distance_m(Vec3::ZERO), || bounds.eccentricity_deg(Vec3::ZERO, ray))
+            scheme.allowed_cell_m(
+                || bounds.distance_m(Vec3::ZERO),
+                || bounds.eccentricity_deg(Vec3::ZERO, ray),
+                || 0.1,
+            )
         };
         for scale in [0.125, 4.0, 64.0] {
             assert_eq!(allowed_m(GAZE, scale), allowed_m(GAZE, 1.0));

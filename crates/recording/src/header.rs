@@ -132,6 +132,21 @@ impl Header {
         self.gaze_source.kind == GazeKind::Tracked && !self.pilot && !self.stepped_clock
     }
 
+    /// Why it is not, in sentences.
+    pub fn marks(&self) -> Vec<String> {
+        let observer =
+            self.observer.as_ref().map(|kind| format!("Simulated observers ({kind}), not people."));
+        let gaze = match self.gaze_source.kind {
+            GazeKind::Tracked => None,
+            GazeKind::Mouse => Some("The mouse stood in for gaze."),
+            GazeKind::File => Some("Gaze was played from a file, not tracked."),
+            GazeKind::Simulated => Some("Gaze was simulated, not tracked."),
+        };
+        let pilot = self.pilot.then_some("Pilot sessions.");
+        let stepped = self.stepped_clock.then_some("The clock was stepped, so no time is real.");
+        observer.into_iter().chain([gaze, stepped, pilot].into_iter().flatten().map(String::from)).collect()
+    }
+
     /// Shared by the sessions whose protocols are the same but for pooled amendments.
     pub fn pool_hash(&self) -> String {
         if self.amendments.is_empty() {

@@ -1,9 +1,9 @@
 //! Drives a session with a simulated observer, as fast as it will go.
 
 use rand::{SeedableRng, rngs::ChaCha8Rng};
-use terragaze_recording::{Input, RecordingError, Sink};
+use terragaze_recording::{Input, Record, RecordingError, Sink};
 
-use crate::{ObserverKind, Screen, Session, TilePool, observer::Observer};
+use crate::{Change, ObserverKind, Screen, Session, TilePool, observer::Observer};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SimulationError {
@@ -15,10 +15,20 @@ pub enum SimulationError {
 
 /// Returns the session's length. The observer depends on the seed and on the session's slot.
 pub fn simulate(
-    mut session: Session,
+    session: Session,
     kind: ObserverKind,
     seed: u64,
     sink: &mut impl Sink,
+) -> Result<i64, SimulationError> {
+    simulate_watched(session, kind, seed, |records, _| sink.take(records))
+}
+
+/// After each frame, `take` takes its records away, and is shown the changes as they met the observer's eye.
+pub fn simulate_watched(
+    mut session: Session,
+    kind: ObserverKind,
+    seed: u64,
+    mut take: impl FnMut(&mut Vec<Record>, &[Change]) -> Result<(), RecordingError>,
 ) -> Result<i64, SimulationError> {
     let header = session.header();
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
@@ -46,7 +56,7 @@ pub fn simulate(
         observer.eyes.drain_until(t_us, &mut samples);
         observer.watch(&session);
         samples.drain(..).for_each(|sample| session.handle(Input::Gaze(sample)));
-        sink.take(&mut session.records)?;
+        take(&mut session.records, &observer.changes)?;
     }
     Ok(t_us)
 }

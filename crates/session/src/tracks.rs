@@ -20,7 +20,8 @@ enum State {
     Staircase(Staircase),
 }
 
-pub(crate) struct RunningTrack {
+#[derive(Clone)]
+pub struct RunningTrack {
     pub track: Track,
     start: State,
     state: State,
@@ -78,10 +79,19 @@ impl RunningTrack {
 
     /// `value` is what was really shown.
     pub fn update(&mut self, item: usize, trial: u32, value: f64, correct: bool) -> TrackRow {
+        self.learn(item, value, correct);
+        self.row(trial, value, correct)
+    }
+
+    pub fn learn(&mut self, item: usize, value: f64, correct: bool) {
         // Rounding can leave a value at 0, which has no logarithm.
         let level = self.track.level(value).clamp(-self.track.span(), 2.0 * self.track.span());
         self.history.push((item, level, correct));
         self.state.update(level, correct);
+    }
+
+    /// Where it stands after that trial.
+    pub fn row(&self, trial: u32, value: f64, correct: bool) -> TrackRow {
         let row = TrackRow { trial, track: self.track.name.clone(), value, correct, ..TrackRow::default() };
         match &self.state {
             State::QuestPlus(quest) => {

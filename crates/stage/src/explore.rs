@@ -217,13 +217,18 @@ fn adjust(scheme: &mut Scheme, key: Key) {
         (Scheme::Distance { cell_deg } | Scheme::Hybrid { cell_deg, .. }, Key::Z | Key::X) => {
             (cell_deg, 0.001, 20.0)
         }
+        (Scheme::Perceptual { threshold_deg, .. }, Key::Z | Key::X) => (threshold_deg, 0.0001, 5.0),
+        (Scheme::Perceptual { widest_deg, .. }, Key::C | Key::V) => (widest_deg, 0.1, 90.0),
         (Scheme::Reference { cell_arcmin }, Key::Z | Key::X) => (cell_arcmin, 0.1, 10.0),
         (Scheme::Gaze { fovea_deg, .. } | Scheme::Hybrid { fovea_deg, .. }, Key::C | Key::V) => {
             (fovea_deg, 0.1, 60.0)
         }
-        (Scheme::Gaze { doubling_deg, .. } | Scheme::Hybrid { doubling_deg, .. }, Key::B | Key::N) => {
-            (doubling_deg, 0.1, 180.0)
-        }
+        (
+            Scheme::Gaze { doubling_deg, .. }
+            | Scheme::Hybrid { doubling_deg, .. }
+            | Scheme::Perceptual { doubling_deg, .. },
+            Key::B | Key::N,
+        ) => (doubling_deg, 0.1, 180.0),
         _ => return,
     };
     let changed = if matches!(key, Key::X | Key::V | Key::N) { *constant * STEP } else { *constant / STEP };

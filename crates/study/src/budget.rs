@@ -43,8 +43,8 @@ pub enum Shared {
 pub struct Rehearsal<'a> {
     pub protocol: Protocol,
     scenery: &'a Scenery,
-    display: Display,
-    clips: Vec<Clip>,
+    pub(crate) display: Display,
+    pub(crate) clips: Vec<Clip>,
     /// The terrain around the first path's start, if the study roams an endless world.
     endless: Option<Arc<Tree>>,
 }
@@ -128,16 +128,16 @@ impl<'a> Rehearsal<'a> {
         triangles / frames
     }
 
-    fn budgeted(&self) -> Vec<&Condition> {
-        self.protocol.conditions.iter().filter(|condition| !condition.is_reference()).collect()
+    pub(crate) fn budgeted(&self) -> Vec<&Condition> {
+        self.protocol.conditions.iter().filter(|condition| has_budget(condition)).collect()
     }
 
     fn budgets<'c>(&self, conditions: &'c [Condition]) -> Vec<(&'c str, f64)> {
-        let budgeted = conditions.par_iter().filter(|condition| !condition.is_reference());
+        let budgeted = conditions.par_iter().filter(|condition| has_budget(condition));
         budgeted.map(|condition| (condition.name.as_str(), self.mean_triangles(condition))).collect()
     }
 
-    /// Fits all conditions but the references to a budget, by default their present mean, and returns every
+    /// Fits the conditions that have a budget to this one, by default their present mean, and returns every
     /// condition's mean triangles. `on_scheme` is called after each scheme, with how many there are.
     pub fn equalise(
         &mut self,
@@ -294,6 +294,11 @@ impl<'a> Rehearsal<'a> {
         };
         (0..100).filter(foggy).count()
     }
+}
+
+/// What a reference or a perceptual scheme draws is a result, and not a setting.
+fn has_budget(condition: &Condition) -> bool {
+    !matches!(condition.scheme, Scheme::Reference { .. } | Scheme::Perceptual { .. })
 }
 
 /// With its coarsest and its finest value.

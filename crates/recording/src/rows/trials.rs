@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 pub use terragaze_protocols::TaskKind;
-use terragaze_protocols::{Catch, Shape, TargetPath};
+use terragaze_protocols::{Catch, Pair, Shape, TargetPath, Task, Trial};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ResponseRow {
@@ -144,6 +144,47 @@ pub struct TrackRow {
     pub edge_mass: Option<f64>,
     /// Of a staircase.
     pub reversals: Option<u32>,
+}
+
+impl Response {
+    /// Of an answer about a pair that has a right one, and whose first clip showed that condition.
+    pub fn is_right(self, first: &str, pair: &Pair) -> bool {
+        let chose_degraded = pair.degraded_clip == Some(if self == Self::First { 1 } else { 2 });
+        match pair.asks {
+            TaskKind::SameDifferent => (self == Self::Same) == (pair.second == first),
+            TaskKind::Preference => !chose_degraded,
+            _ => chose_degraded,
+        }
+    }
+}
+
+/// With all that is known before the trial begins.
+impl From<&Trial> for TrialRow {
+    fn from(trial: &Trial) -> Self {
+        let (task, clip, pair) = (&trial.task, trial.task.clip(), trial.task.pair());
+        Self {
+            task: task.kind(),
+            practice: trial.practice,
+            block: trial.block.clone(),
+            catch: trial.catch,
+            position: trial.position,
+            condition: trial.condition.clone(),
+            second_condition: pair.map(|pair| pair.second.clone()),
+            contrast_a: pair.map(|pair| pair.contrast[0].clone()),
+            contrast_b: pair.map(|pair| pair.contrast[1].clone()),
+            degraded_clip: pair.and_then(|pair| pair.degraded_clip),
+            track: trial.track.clone(),
+            questionnaire: if let Task::Question { questionnaire, .. } = task {
+                Some(questionnaire.clone())
+            } else {
+                None
+            },
+            scale: task.question_name().cloned(),
+            path: clip.map(|clip| clip.path.clone()),
+            path_start_permille: clip.map(|clip| clip.start_permille),
+            ..Self::default()
+        }
+    }
 }
 
 impl TrialStatus {

@@ -1,16 +1,17 @@
 //! A simulated participant, who moves the eyes, sees the pops and presses the keys.
 
+mod person;
 mod vision;
 
 use std::collections::VecDeque;
 
 use glam::Vec2;
+pub use person::Person;
 use rand::{Rng, RngExt, rngs::ChaCha8Rng};
-use rand_distr::StandardNormal;
 use terragaze_gaze::SyntheticGaze;
 use terragaze_protocols::{Key, Keys, Scale, TaskKind};
-use terragaze_recording::{Action, Header, Input, Record, TargetRow};
-pub use vision::{Change, Vision};
+use terragaze_recording::{Action, Header, Input, Record, Response, TargetRow};
+pub use vision::{Change, Impression, Vision};
 
 use crate::{Page, Screen, Session};
 
@@ -31,27 +32,21 @@ impl ObserverKind {
     }
 }
 
-// Plausible values, not fitted to people.
 const GAZE_RATE_HZ: f32 = 120.0;
-const FALSE_ALARMS_PER_S: f64 = 0.03;
-const LAPSE_RATE: f64 = 0.02;
-const REACTION_FLOOR_S: f64 = 0.2;
-const REACTION_MEDIAN_ABOVE_FLOOR_S: f64 = 0.25;
-/// Of the impression that a clip leaves, on the scale of `ln(1 + pops expected to be seen)`.
-const IMPRESSION_NOISE: f64 = 0.45;
 /// Until the eyes turn to a new target.
 const NOTICING_US: i64 = 130_000;
+/// Of the pops that are reported while following a target, this share draws a glance of this length.
+const GLANCE_CHANCE: f64 = 0.15;
+const GLANCE_US: i64 = 200_000;
 
 pub(crate) struct Observer {
     pub eyes: SyntheticGaze,
+    /// Those of the last frame.
+    pub changes: Vec<Change>,
     rng: ChaCha8Rng,
     keys: Keys,
     frame_s: f64,
-    vision: Vision,
-    /// The difference of impressions above which a pair is called different.
-    criterion: f64,
-    rating_bias: f64,
-    false_alarms_per_s: f64,
+    person: Person,
     /// Key events to come, in order.
     planned: VecDeque<(i64, Key, bool)>,
     /// Of the last two clips.
@@ -62,41 +57,28 @@ pub(crate) struct Observer {
     steering: Option<Key>,
     /// The highlighted target in the last frame, and when it appeared.
     target: Option<(TargetRow, i64)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Impression {
-    pops_seen: f64,
-    coarseness: f64,
-    frames: u32,
-}
-
-impl Impression {
-    fn badness(&self) -> f64 {
-        libm::log1p(self.pops_seen) + self.coarseness
-    }
+    /// The pop that has drawn the eyes off it, and when it came.
+    glance: Option<(Vec2, i64)>,
 }
 
 impl Observer {
     pub fn new(kind: ObserverKind, header: &Header, mut rng: ChaCha8Rng) -> Self {
         let eyes = SyntheticGaze::new(rng.next_u64(), header.display, GAZE_RATE_HZ, 0);
-        let typical = Vision::typical(&mut rng);
-        let [caution, rating_bias] = [(); 2].map(|()| rng.sample::<f64, _>(StandardNormal));
+        let person = Person::new(kind, &mut rng);
         Self {
-            eyes,
+            eyes: eyes.with_noise_deg(person.tracker_noise_deg),
+            changes: Vec::new(),
             rng,
             keys: header.protocol.keys.clone(),
             frame_s: 1.0 / header.refresh_hz,
-            vision: if kind == ObserverKind::Blind { Vision::BLIND } else { typical },
-            criterion: 1.5 * IMPRESSION_NOISE * libm::exp(0.2 * caution),
-            rating_bias: 0.07 * rating_bias,
-            false_alarms_per_s: FALSE_ALARMS_PER_S * libm::exp(-0.4 * caution),
+            person,
             planned: VecDeque::new(),
             impressions: Default::default(),
             clip: (0, 0),
             sureness: 0.0,
             steering: None,
             target: None,
+            glance: None,
         }
     }
 
@@ -111,28 +93,34 @@ impl Observer {
 
     /// Takes in the rows of the frame that was just presented.
     pub fn watch(&mut self, session: &Session) {
+        self.changes.clear();
         let frame = session
             .records
             .iter()
             .find_map(|record| if let Record::Frame(row) = record { Some(row) } else { None });
         let Some((frame, condition)) = frame.zip(session.condition()) else { return self.follow(None, 0) };
         if std::mem::replace(&mut self.clip, (frame.trial, frame.clip)) != self.clip {
-            let coarseness = self.vision.coarseness(condition);
+            let coarseness = self.person.vision.coarseness(condition);
             self.impressions = [self.impressions[1], Impression { coarseness, ..Impression::default() }];
         }
-        let energy = |record: &Record| Some(self.vision.energy(self.change(session, record)?, condition));
-        let seen = 1.0 - libm::exp(-session.records.iter().filter_map(energy).sum::<f64>());
+        for record in &session.records {
+            self.changes.extend(self.change(session, record));
+        }
+        let seen = self.person.vision.chance_of_seeing(&self.changes, condition);
         self.impressions[1].pops_seen += seen;
-        self.impressions[1].frames += 1;
+        self.impressions[1].duration_s += self.frame_s;
         self.sureness = (2.0 * self.impressions[1].pops_seen.min(1.0) - 1.0).abs();
-        let presses =
-            self.rng.random::<f64>() < seen * (1.0 - LAPSE_RATE) + self.false_alarms_per_s * self.frame_s;
+        let (draw, reported) = (self.rng.random::<f64>(), seen * (1.0 - self.person.lapse_rate));
+        let presses = draw < reported + self.person.false_alarms_per_s * self.frame_s;
         // A hand that is already on its way to the key does not press again.
         if presses
             && self.planned.is_empty()
             && session.trial().is_some_and(|trial| trial.task.pair().is_none())
         {
-            self.tap(frame.presented_us, self.keys.pop);
+            self.tap(frame.presented_us, self.keys.pop, seen);
+            if draw < reported * GLANCE_CHANCE && self.target.is_some() {
+                self.glance = largest_pop_px(session).map(|at_px| (at_px, frame.presented_us));
+            }
         }
         if let Screen::Terrain(sight) = session.screen() {
             self.follow(sight.targets.last(), frame.presented_us);
@@ -162,7 +150,12 @@ impl Observer {
         let at_px = |row: &TargetRow| Vec2::new(row.x_px, row.y_px);
         self.target = match (target, self.target.take()) {
             (Some(now), Some((before, since_us))) if now.target == before.target => {
-                if t_us - since_us >= NOTICING_US {
+                let glancing = NOTICING_US..NOTICING_US + GLANCE_US;
+                if let Some((pop_px, _)) =
+                    self.glance.filter(|(_, pop_us)| glancing.contains(&(t_us - pop_us)))
+                {
+                    self.eyes.follow(Some((pop_px, Vec2::ZERO)));
+                } else if t_us - since_us >= NOTICING_US {
                     self.eyes.follow(Some((at_px(now), (at_px(now) - at_px(&before)) / self.frame_s as f32)));
                 }
                 Some((now.clone(), since_us))
@@ -184,7 +177,7 @@ impl Observer {
         if let (Screen::Page(page), true) = (session.screen(), self.planned.is_empty())
             && let Some(key) = self.answer(session, page)
         {
-            self.tap(t_us, key);
+            self.tap(t_us, key, self.sureness.min(1.0));
         }
         let wanted = match (session.is_roaming(), self.steering) {
             (false, _) => None,
@@ -214,38 +207,42 @@ impl Observer {
 
     fn rate(&mut self, scale: &Scale, task: TaskKind) -> Key {
         let [first, second] = self.impressions;
-        let seen_per_s = (first.pops_seen + second.pops_seen)
-            / (f64::from((first.frames + second.frames).max(1)) * self.frame_s);
+        let both = Impression {
+            pops_seen: first.pops_seen + second.pops_seen,
+            duration_s: first.duration_s + second.duration_s,
+            ..second
+        };
         let share = match task {
-            TaskKind::Rating => 0.8 - 0.4 * libm::log1p(seen_per_s) - 0.2 * second.coarseness,
+            TaskKind::Rating => both.quality(),
             TaskKind::Question => 0.1,
             _ => self.sureness,
         };
-        let share = share + self.rating_bias + 0.1 * self.normal();
-        Key::DIGITS[(share.clamp(0.0, 0.999) * f64::from(scale.points)) as usize]
+        Key::DIGITS[usize::from(self.person.rate(share, scale.points, &mut self.rng)) - 1]
     }
 
     fn compare(&mut self, task: TaskKind) -> Key {
-        let attends = f64::from(self.rng.random::<f64>() >= 2.0 * LAPSE_RATE);
-        let noise = IMPRESSION_NOISE * (self.normal() - self.normal());
-        let first_worse_by =
-            attends * (self.impressions[0].badness() - self.impressions[1].badness()) + noise;
-        self.sureness = first_worse_by.abs() / (4.0 * IMPRESSION_NOISE);
-        match task {
-            TaskKind::SameDifferent if first_worse_by.abs() > self.criterion => self.keys.different,
-            TaskKind::SameDifferent => self.keys.same,
-            _ if (first_worse_by > 0.0) == (task == TaskKind::ForcedChoice) => self.keys.first,
+        let first_worse_by = self.impressions[0].badness() - self.impressions[1].badness();
+        let (answer, sureness) = self.person.compare(task, first_worse_by, &mut self.rng);
+        self.sureness = sureness;
+        match answer {
+            Response::Different => self.keys.different,
+            Response::Same => self.keys.same,
+            Response::First => self.keys.first,
             _ => self.keys.second,
         }
     }
 
-    fn tap(&mut self, cause_us: i64, key: Key) {
-        let reaction_s = REACTION_FLOOR_S + REACTION_MEDIAN_ABOVE_FLOOR_S * libm::exp(0.4 * self.normal());
-        let down_us = cause_us + (reaction_s * 1e6) as i64;
+    fn tap(&mut self, cause_us: i64, key: Key, clearness: f64) {
+        let down_us = cause_us + (self.person.reaction_s(clearness, &mut self.rng) * 1e6) as i64;
         self.planned.extend([(down_us, key, true), (down_us + 80_000, key, false)]);
     }
+}
 
-    fn normal(&mut self) -> f64 {
-        self.rng.sample(StandardNormal)
-    }
+fn largest_pop_px(session: &Session) -> Option<Vec2> {
+    let pops = session
+        .records
+        .iter()
+        .filter_map(|record| if let Record::Pop(pop) = record { Some(pop) } else { None });
+    pops.max_by(|a, b| a.displacement_deg.total_cmp(&b.displacement_deg))
+        .map(|pop| Vec2::new(pop.x_px, pop.y_px))
 }

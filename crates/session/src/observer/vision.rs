@@ -7,7 +7,6 @@ use terragaze_protocols::Condition;
 const FOVEAL_THRESHOLD_DEG: f64 = 0.045;
 /// The threshold grows by its foveal value for each such angle.
 const THRESHOLD_DOUBLING_DEG: f64 = 10.0;
-const WEIBULL_SLOPE: f64 = 3.0;
 /// The sensitivity that is left during a saccade, and the time on either side in which it recovers.
 const SACCADIC_SUPPRESSION: f64 = 0.15;
 const RECOVERY_US: f64 = 50_000.0;
@@ -18,6 +17,7 @@ const HALVING_BLUR_ARCMIN: f64 = 4.0;
 /// Facets larger than this at the point of gaze look coarse even when nothing changes.
 const COARSE_CELL_DEG: f64 = 1.0;
 const TYPICAL_DISTANCE_M: f32 = 150.0;
+const TYPICAL_ROUGHNESS: f32 = 0.1;
 
 /// A pop as it meets the eye.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,29 @@ pub struct Change {
     pub eccentricity_deg: f64,
     /// To the nearest saccade or blink, past or to come.
     pub steady_us: i64,
+}
+
+/// What a clip leaves behind.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Impression {
+    /// As many as are to be expected.
+    pub pops_seen: f64,
+    pub coarseness: f64,
+    pub duration_s: f64,
+}
+
+impl Impression {
+    /// The standard deviation with which `badness` is felt, and so the unit of d′.
+    pub const NOISE: f64 = 0.45;
+
+    pub fn badness(&self) -> f64 {
+        libm::log1p(self.pops_seen) + self.coarseness
+    }
+
+    /// As a share of a rating scale.
+    pub fn quality(&self) -> f64 {
+        0.8 - 0.4 * libm::log1p(self.pops_seen / self.duration_s.max(f64::EPSILON)) - 0.2 * self.coarseness
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +67,12 @@ impl Vision {
         Self { sensitivity, doubling_deg: THRESHOLD_DOUBLING_DEG * reach }
     }
 
-    /// Changes in one frame add up, and are seen with a chance of 1 − exp(−energy).
-    pub fn energy(&self, change: Change, condition: &Condition) -> f64 {
+    /// The changes of one frame add up.
+    pub fn chance_of_seeing(&self, changes: &[Change], condition: &Condition) -> f64 {
+        -libm::expm1(-changes.iter().map(|&change| self.energy(change, condition)).sum::<f64>())
+    }
+
+    fn energy(&self, change: Change, condition: &Condition) -> f64 {
         let threshold_deg = FOVEAL_THRESHOLD_DEG * (1.0 + change.eccentricity_deg / self.doubling_deg);
         let recovered = (change.steady_us as f64 / RECOVERY_US).min(1.0);
         let suppression = SACCADIC_SUPPRESSION + (1.0 - SACCADIC_SUPPRESSION) * recovered;
@@ -54,15 +81,14 @@ impl Vision {
             (change.eccentricity_deg - f64::from(blur.fovea_deg)).max(0.0) * f64::from(blur.arcmin_per_deg)
         });
         let hiding = (1.0 + spread_ms / HALVING_TRANSITION_MS) * (1.0 + blur_arcmin / HALVING_BLUR_ARCMIN);
-        libm::pow(
-            self.sensitivity * suppression * change.displacement_deg / (threshold_deg * hiding),
-            WEIBULL_SLOPE,
-        )
+        let strength = self.sensitivity * suppression * change.displacement_deg / (threshold_deg * hiding);
+        // A Weibull function of slope 3.
+        strength * strength * strength
     }
 
     /// How coarse the ground looks at the point of gaze, on the scale of an impression.
     pub fn coarseness(&self, condition: &Condition) -> f64 {
-        let cell_m = condition.scheme.allowed_cell_m(|| TYPICAL_DISTANCE_M, || 0.0);
+        let cell_m = condition.scheme.allowed_cell_m(|| TYPICAL_DISTANCE_M, || 0.0, || TYPICAL_ROUGHNESS);
         let cell_deg = f64::from((cell_m / TYPICAL_DISTANCE_M).to_degrees());
         2.0 * libm::log((self.sensitivity * cell_deg / COARSE_CELL_DEG).max(1.0))
     }

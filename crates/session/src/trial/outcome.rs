@@ -1,7 +1,7 @@
 //! What a trial came to: its rows, and its feedback.
 
-use terragaze_protocols::{Protocol, Task, TaskKind};
-use terragaze_recording::{Header, Record, Response, TrialRow, TrialStatus};
+use terragaze_protocols::Protocol;
+use terragaze_recording::{Header, Record, TrialRow, TrialStatus};
 
 use super::RunningTrial;
 use crate::StreamCounts;
@@ -16,13 +16,7 @@ impl RunningTrial {
             return Some(chase.on_target_percent() >= FOLLOWED_PERCENT);
         }
         let Some(pair) = self.trial.task.pair() else { return self.injection.as_ref()?.correct() };
-        let answer = self.answers.first()?.response;
-        let chose_degraded = pair.degraded_clip == Some(if answer == Response::First { 1 } else { 2 });
-        Some(match pair.asks {
-            TaskKind::SameDifferent => (answer == Response::Same) == (pair.second == self.trial.condition),
-            TaskKind::Preference => !chose_degraded,
-            _ => chose_degraded,
-        })
+        Some(self.answers.first()?.response.is_right(&self.trial.condition, pair))
     }
 
     /// The value of its track that was really shown.
@@ -49,34 +43,14 @@ impl RunningTrial {
     }
 
     pub fn row(&self, header: &Header, status: TrialStatus, end_us: i64, counts: StreamCounts) -> TrialRow {
-        let (trial, task, gaze) = (&self.trial, &self.trial.task, counts - self.gaze_before);
-        let (clip, pair) = (task.clip(), task.pair());
+        let gaze = counts - self.gaze_before;
         TrialRow {
             trial: self.number,
             planned: header.schedule.items[..=self.item].iter().filter_map(|item| item.trial()).count()
                 as u32,
-            task: task.kind(),
-            practice: trial.practice,
-            block: trial.block.clone(),
-            catch: trial.catch,
             status,
-            position: trial.position,
-            condition: trial.condition.clone(),
-            second_condition: pair.map(|pair| pair.second.clone()),
-            contrast_a: pair.map(|pair| pair.contrast[0].clone()),
-            contrast_b: pair.map(|pair| pair.contrast[1].clone()),
-            degraded_clip: pair.and_then(|pair| pair.degraded_clip),
             correct: self.correct().filter(|_| status == TrialStatus::Completed),
-            track: trial.track.clone(),
             value: self.varied.as_ref().map(|(_, value)| *value),
-            questionnaire: if let Task::Question { questionnaire, .. } = task {
-                Some(questionnaire.clone())
-            } else {
-                None
-            },
-            scale: task.question_name().cloned(),
-            path: clip.map(|clip| clip.path.clone()),
-            path_start_permille: clip.map(|clip| clip.start_permille),
             start_us: self.start_us,
             end_us,
             frames: self.frames,
@@ -85,6 +59,7 @@ impl RunningTrial {
             gaze_lost: gaze.lost,
             gaze_gaps: gaze.gaps,
             gaze_late: gaze.late,
+            ..TrialRow::from(&self.trial)
         }
     }
 }
