@@ -11,8 +11,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    amend, analyze, bake, check, demo, doctor, explore, gaze, new, plan, replay, run, simulate, stats,
-    status, tune, voxel,
+    amend, analyze, bake, check, demo, doctor, explore, export, gaze, new, plan, power, replay, run,
+    simulate, stats, status, tune, voxel,
 };
 use output::Outcome;
 
@@ -56,11 +56,15 @@ enum Command {
     Console,
     /// Add simulated sessions, with no window
     Simulate(simulate::Args),
+    /// Find the power of a study against its sample size
+    Power(power::Args),
     /// Show, check or export a recorded session
     Replay(replay::Args),
     /// Write a study's tables and report
     #[command(alias = "analyse")]
     Analyze(analyze::Args),
+    /// Write a BIDS data set, or fit a perceptual scheme
+    Export(export::Args),
     /// Describe, label or judge a gaze file
     #[command(subcommand)]
     Gaze(gaze::Command),
@@ -90,8 +94,10 @@ fn execute(command: Command, json: bool) -> anyhow::Result<Outcome> {
             Ok(Outcome::new("", serde_json::Value::Null))
         }
         Command::Simulate(args) => simulate::execute(args),
+        Command::Power(args) => power::execute(args),
         Command::Replay(args) => replay::execute(args),
         Command::Analyze(args) => analyze::execute(args),
+        Command::Export(args) => export::execute(args),
         Command::Gaze(command) => gaze::execute(command, json),
         Command::Voxel(command) => voxel::execute(command),
         Command::Stats(command) => stats::execute(command),

@@ -30,13 +30,18 @@ pub enum Observer {
     Blind,
 }
 
+impl From<Observer> for ObserverKind {
+    fn from(observer: Observer) -> Self {
+        match observer {
+            Observer::Typical => Self::Typical,
+            Observer::Blind => Self::Blind,
+        }
+    }
+}
+
 pub fn execute(args: Args) -> anyhow::Result<Outcome> {
     let protocol = load_protocol(&args.study)?;
     let scenery = worlds::scenery(&protocol)?;
-    let observer = match args.observer {
-        Observer::Typical => ObserverKind::Typical,
-        Observer::Blind => ObserverKind::Blind,
-    };
     let (progress, start) = (Progress::new("Simulating"), Instant::now());
     progress.set(0, args.participants.into());
     let one_done = || progress.step(args.participants as usize);
@@ -45,7 +50,7 @@ pub fn execute(args: Args) -> anyhow::Result<Outcome> {
         &protocol,
         &scenery,
         args.participants as usize,
-        (observer, args.seed),
+        (args.observer.into(), args.seed),
         &one_done,
     )?;
 
