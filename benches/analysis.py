@@ -14,7 +14,7 @@ from pathlib import Path
 
 SESSIONS = 48
 # The others are hard links to these, under names of their own.
-DISTINCT_SESSIONS = 3
+DISTINCT_SESSIONS = 2
 GAZE_RATE_HZ = 600
 SESSION_S = 3600
 NOISE_PX = 1.0

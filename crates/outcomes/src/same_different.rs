@@ -1,9 +1,11 @@
 //! Same/different judgements of two conditions.
 
+use std::cell::LazyCell;
+
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use terragaze_protocols::{Protocol, TaskKind};
 use terragaze_recording::Response;
-use terragaze_stats::{Differencing, Estimate, FEWEST_TO_RESAMPLE, PairCounts, group_d_prime_at, mean};
+use terragaze_stats::{Differencing, Estimate, FEWEST_TO_RESAMPLE, GroupDPrime, PairCounts, mean};
 
 use crate::{
     Answer, Effort, ParticipantRows,
@@ -58,8 +60,11 @@ impl PairContrast<'_> {
             mean(&self.people.iter().filter_map(PersonPairs::hit_minus_false_alarm).collect::<Vec<_>>());
         let counts: Vec<PairCounts> = self.people.iter().map(|person| person.all).collect();
         let margin = protocol.plan.margin_d_prime;
-        let resampled =
-            |level| group_d_prime_at(&counts, level, &mut ChaCha8Rng::seed_from_u64(protocol.seed));
+        let fit = LazyCell::new(|| GroupDPrime::fit(&counts));
+        let resampled = |level| {
+            let mut rng = ChaCha8Rng::seed_from_u64(protocol.seed);
+            fit.as_ref().map(|fit| fit.interval(level, &mut rng)).unwrap_or_default()
+        };
         let [effect, effect_90] = match effort {
             Effort::Full => [0.95, 0.9].map(resampled),
             Effort::Verdicts => {

@@ -22,29 +22,48 @@ pub fn group_d_prime(people: &[PairCounts], rng: &mut impl Rng) -> Estimate {
 
 /// At another level. Equivalence needs the upper limit at 0.9.
 pub fn group_d_prime_at(people: &[PairCounts], level: f64, rng: &mut impl Rng) -> Estimate {
-    let Some(fit) = Differencing::fit(people) else { return Estimate::default() };
-    if fit.people().len() < FEWEST_TO_RESAMPLE {
-        return Estimate { value: Some(fit.d_prime), ..Estimate::default() };
-    }
-    let (profile, resampled) = (fit.profile(level), resample(fit.people(), level, rng));
-    Estimate {
-        low: profile.low.zip(resampled.low).map(|(a, b)| a.min(b)),
-        high: profile.high.zip(resampled.high).map(|(a, b)| a.max(b)),
-        ..profile
-    }
+    GroupDPrime::fit(people).map(|fit| fit.interval(level, rng)).unwrap_or_default()
 }
 
-fn resample(people: &[PairCounts], level: f64, rng: &mut impl Rng) -> Estimate {
-    let curve = |counts| -> Vec<f64> {
-        (0..GRID_POINTS).map(|step| profile_log_lik(counts, f64::from(step) / GRID_STEPS_PER_UNIT)).collect()
-    };
-    let curves: Vec<_> = people.iter().map(|counts| (curve(counts), bounds_d_prime(counts))).collect();
-    Bootstrap { level, ..Bootstrap::default() }.interval(&curves, rng, |sample| {
-        let mut joint = vec![0.0; GRID_POINTS as usize];
-        for (curve, _) in sample {
-            joint.iter_mut().zip(curve).for_each(|(sum, log_lik)| *sum += log_lik);
+/// The slow part of an interval, which all levels share.
+pub struct GroupDPrime {
+    fit: Differencing,
+    /// Each person's log-likelihood along the grid, and whether their answers bound d′.
+    curves: Vec<(Vec<f64>, bool)>,
+}
+
+impl GroupDPrime {
+    /// `None` if nobody's answers inform d′.
+    pub fn fit(people: &[PairCounts]) -> Option<Self> {
+        let (fit, mut curves) = (Differencing::fit(people)?, Vec::<(Vec<f64>, bool)>::new());
+        for counts in fit.people().iter().filter(|_| fit.people().len() >= FEWEST_TO_RESAMPLE) {
+            let at = |step| profile_log_lik(counts, f64::from(step) / GRID_STEPS_PER_UNIT);
+            // With few pairs each, many people have the same counts.
+            let known = fit.people().iter().zip(&curves).find(|(other, _)| *other == counts);
+            let curve =
+                known.map_or_else(|| (0..GRID_POINTS).map(at).collect(), |(_, known)| known.0.clone());
+            curves.push((curve, bounds_d_prime(counts)));
         }
-        let best = index_of_largest(joint.into_iter()) as f64 / GRID_STEPS_PER_UNIT;
-        Some(if sample.iter().any(|(_, bounds)| *bounds) { best } else { f64::INFINITY })
-    })
+        Some(Self { fit, curves })
+    }
+
+    pub fn interval(&self, level: f64, rng: &mut impl Rng) -> Estimate {
+        if self.curves.is_empty() {
+            return Estimate { value: Some(self.fit.d_prime), ..Estimate::default() };
+        }
+        let resampled = Bootstrap { level, ..Bootstrap::default() }.interval(&self.curves, rng, |sample| {
+            let mut joint = vec![0.0; GRID_POINTS as usize];
+            for (curve, _) in sample {
+                joint.iter_mut().zip(curve).for_each(|(sum, log_lik)| *sum += log_lik);
+            }
+            let best = index_of_largest(joint.into_iter()) as f64 / GRID_STEPS_PER_UNIT;
+            Some(if sample.iter().any(|(_, bounds)| *bounds) { best } else { f64::INFINITY })
+        });
+        let profile = self.fit.profile(level);
+        Estimate {
+            low: profile.low.zip(resampled.low).map(|(a, b)| a.min(b)),
+            high: profile.high.zip(resampled.high).map(|(a, b)| a.max(b)),
+            ..profile
+        }
+    }
 }

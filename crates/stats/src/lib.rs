@@ -39,7 +39,7 @@ pub use estimate::{ByName, Estimate, serialize_unbounded};
 pub use forced_choice::{ChoiceCounts, ForcedChoice};
 pub use friedman::{Friedman, friedman};
 pub use glmm::{Column, Data, Factor, Formula, Glmm, GlmmError, Link, RandomComponent, WaldTest, is_success};
-pub use group_d_prime::{group_d_prime, group_d_prime_at};
+pub use group_d_prime::{GroupDPrime, group_d_prime, group_d_prime_at};
 pub use holm::holm;
 pub use likelihood_ratio::LikelihoodRatio;
 pub use mean::{Mean, mean, mean_at_resolution};
