@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use terragaze_protocols::{Catch, TaskKind};
-use terragaze_stats::{Data, Estimate, Formula, Glmm, Link};
+use terragaze_stats::{Data, Estimate, Formula, Glmm, Link, jackknifed_logistic};
 
 use crate::{
     Answer, IsolatedPop, Moment, ParticipantRows, contrasts::planned_conditions, isolated_pops, modelled,
@@ -232,9 +232,11 @@ impl PopFit {
 
         model.intercept = glmm.fixed.0.first().and_then(|entry| entry.1).filter(|value| value.is_finite());
         let margin = LOGITS_PER_PROBIT * people[0].header.protocol.plan.margin_d_prime;
-        let mut tests = Vec::new();
+        let (mut tests, robust) = (Vec::new(), model.robust_errors(&pops, &glmm));
         for (index, column) in columns.iter().enumerate() {
-            let (value, error) = (glmm.fixed.get(column), glmm.se_hessian.get(column));
+            let at_least = robust.as_ref().map_or(0.0, |errors| errors[index]);
+            let (value, error) =
+                (glmm.fixed.get(column), glmm.se_hessian.get(column).map(|error| error.max(at_least)));
             let question = model.question(index, margin);
             let mut test = question.tested(value, error, model.participants as f64 - 1.0);
             if value.is_some_and(f64::is_infinite) && model.participants > 1 {
@@ -255,6 +257,26 @@ impl PopFit {
 }
 
 impl PopModel {
+    /// Guesses and lapses are not logistic, which makes the mixed model's own errors too small. These are a plain
+    /// regression's over participants, enlarged by as much as the mixed model's slopes are steeper.
+    fn robust_errors(&self, pops: &[&IsolatedPop], glmm: &Glmm) -> Option<Vec<f64>> {
+        let trial = |pop: &&IsolatedPop| {
+            (self.coefficients.iter().map(|term| term.scaled(term.predictor.of(pop))).collect(), pop.seen)
+        };
+        let people: Vec<_> =
+            pops.chunk_by(|a, b| a.person == b.person).map(|own| own.iter().map(trial).collect()).collect();
+        let plain = jackknifed_logistic(&people)?;
+        let mixed = glmm
+            .fixed
+            .0
+            .iter()
+            .skip(1)
+            .map(|(_, slope)| Some(slope.filter(|slope| slope.is_finite())?.abs()));
+        let steepening =
+            mixed.sum::<Option<f64>>()? / plain.iter().map(|(slope, _)| slope.abs()).sum::<f64>();
+        Some(plain.iter().map(|(_, error)| error * steepening.clamp(1.0, 2.0)).collect())
+    }
+
     /// A slope has no margin, since its size depends on its unit.
     fn question(&self, coefficient: usize, margin: f64) -> Answer {
         let (a, b, measure) = match &self.coefficients[coefficient].predictor {
