@@ -83,6 +83,10 @@ impl Session {
 
         let mut begun: BTreeSet<i64> = reduction.frames.clips.iter().map(|clip| clip.trial).collect();
         begun.extend(rows.responses.iter().map(|response| i64::from(response.trial)));
+        for row in &mut logs.injections {
+            row.measured_eccentricity_deg =
+                reduction.at_injections.get(&row.trial).and_then(|gaze| gaze.eccentricity_deg);
+        }
         // So that the tests rest on the same trials as the tables.
         logs.trials
             .retain(|row| !is_completed(row) || trials.iter().any(|trial| trial.row.trial == row.trial));

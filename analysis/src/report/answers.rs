@@ -24,7 +24,7 @@ pub(super) fn section(conclusion: &Conclusion, arms: &[Group]) -> Markup {
         p.small {
             strong { "Different" } " is p < 0.05 after Holm's correction over the tests of one task. "
             strong { "Equivalent" } " is a 90% interval of d′ within the planned margin of " (conclusion.plan.margin_d_prime)
-            "; a measure that has no d′ has no margin, and is never called so. "
+            ", or of an odds ratio between two kinds of pop within exp(1.702 × that margin); other measures are never called so. "
             strong { "Inconclusive" } " is neither, and is no evidence that two conditions look the same. "
             "Brackets are 95% intervals over participants, and are not corrected. "
             @if primary.is_empty() { "The plan names no primary task, so all of this is exploratory." }

@@ -60,7 +60,7 @@ pub(super) fn section(group: &Group, sheet: &mut Sheet) -> Markup {
                 &format!(
                     "The recovery test, and the odds that an event is seen. The second fit takes {DEAD_TIME_S} s after each press out of the exposure, and is given where it agrees. \
                      Intervals are from a bootstrap of participants. Schemes differ in how many pops make up an event, and its largest \
-                     is often not its nearest, so a difference between conditions does not show that the same pop is seen more often in one."
+                     is often not its nearest, so the conditions are adjusted for, and not compared."
                 ),
                 &tested,
                 &[("Task", &|row| format::task(row.task).into()), ("Effect", &|row| row.term.clone())],

@@ -178,7 +178,7 @@ fn tests(conclusion: &Conclusion, arms: &[Group]) -> String {
             "Same/different pairs were tested by one-sided t tests of hits minus false alarms, with d′ from the differencing model and a criterion for each participant.".into()),
         (any(|arm| !arm.thresholds.summary.is_empty()), "Each track's final threshold was compared with the others by paired t tests, on a logarithmic scale unless the track was linear.".into()),
         (formula.is_some(), format!(
-            "An isolated pop counted as seen if a press followed within {opens_s} to {closes_s} s, which was modelled by a logistic mixed model, {}, with the Laplace approximation.",
+            "An isolated pop counted as seen if a press followed within {opens_s} to {closes_s} s, which was modelled by a logistic mixed model, {}, with the Laplace approximation and standard errors no smaller than a jackknife's over participants.",
             formula.unwrap_or_default()
         )),
         (any(|arm| !arm.following.summary.is_empty()), "The median time to reach a target and the mean following error were compared between conditions by paired t tests.".into()),
@@ -186,7 +186,7 @@ fn tests(conclusion: &Conclusion, arms: &[Group]) -> String {
         (any(|arm| !arm.rating_tests.is_empty()), "Ratings were compared by Friedman's test and by Wilcoxon's signed-rank test, with exact sign-flip p values.".into()),
         (arms.len() > 1, "Groups of participants were analysed apart, and compared by Welch's t tests.".into()),
         (true, "Holm's correction was applied within each task's family of tests, at α = 0.05.".into()),
-        (has_margin, format!("Equivalence was claimed where the 90% interval of d′ lay within {} of zero.", conclusion.plan.margin_d_prime)),
+        (has_margin, format!("Equivalence was claimed where the 90% interval of d′ lay within {} of zero, or that of a log odds ratio within 1.702 times as much.", conclusion.plan.margin_d_prime)),
     ];
     text += &sentences
         .into_iter()

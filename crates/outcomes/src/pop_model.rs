@@ -80,7 +80,12 @@ impl Predictor {
 
     fn of(&self, pop: &IsolatedPop) -> f64 {
         let (row, size_deg) = (pop.injection, pop.size_deg().unwrap_or(f64::NAN));
-        self.at(row.eccentricity_deg.into(), size_deg, Moment::of(row), &pop.trial.condition)
+        self.at(
+            row.measured_eccentricity_deg.unwrap_or(row.eccentricity_deg).into(),
+            size_deg,
+            Moment::of(row),
+            &pop.trial.condition,
+        )
     }
 
     /// A condition's own name may be no name in a formula.
@@ -145,8 +150,8 @@ impl PopModel {
     }
 
     fn unfitted(all: &[IsolatedPop], pops: &[&IsolatedPop], conditions: &[&str]) -> Option<Self> {
-        let range = |predictor: &Predictor| {
-            let values = pops.iter().map(|pop| predictor.of(pop));
+        let range = |value: &dyn Fn(&IsolatedPop) -> f64| {
+            let values = pops.iter().map(|pop| value(pop));
             values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
         };
         let mut moments: Vec<Moment> = pops.iter().map(|pop| Moment::of(pop.injection)).collect();
@@ -155,7 +160,7 @@ impl PopModel {
         // The ground only comes near the size that was asked for, and that scatter is no manipulation.
         let planned_size = |pop: &IsolatedPop| pop.injection.planned_displacement_deg;
         let sizes_differ = pops.iter().any(|pop| planned_size(pop) != planned_size(pops[0]));
-        let eccentricity_deg = range(&Predictor::EccentricityDeg);
+        let eccentricity_deg = range(&|pop| pop.injection.eccentricity_deg.into());
         let term = |predictor, scale, centred: bool| {
             let centre = if centred {
                 pops.iter().map(|pop| Predictor::of(&predictor, pop)).sum::<f64>() / pops.len() as f64
@@ -185,7 +190,7 @@ impl PopModel {
             guess_rate: (!empty.is_empty()).then(|| seen(&empty) as f64 / empty.len() as f64),
             empty_trials: empty.len(),
             eccentricity_deg,
-            displacement_deg: range(&Predictor::Log2DisplacementDeg).map(f64::exp2),
+            displacement_deg: range(&|pop| Predictor::Log2DisplacementDeg.of(pop)).map(f64::exp2),
             adaptive: pops[0].trial.track.is_some(),
             participants: pops.chunk_by(|a, b| a.person == b.person).count(),
             pops: pops.len(),

@@ -1,6 +1,6 @@
 //! One value for each participant, compared within people or between them.
 
-use terragaze_stats::{Estimate, mean, mean_at_resolution};
+use terragaze_stats::{Estimate, mean_at_resolution};
 
 use crate::{Answer, ParticipantRows};
 
@@ -13,6 +13,8 @@ pub(crate) struct Series {
     pub logarithmic: bool,
     /// Differences that spread less than this are all the same.
     pub resolution: f64,
+    /// Whether the values say more about the range that was tried than about the people, and so cannot be tested.
+    pub at_edge: bool,
     /// In the order of the people.
     pub values: Vec<Option<f64>>,
 }
@@ -26,6 +28,7 @@ impl Series {
             values,
             resolution: 1e-9,
             logarithmic: false,
+            at_edge: false,
         }
     }
 
@@ -38,6 +41,9 @@ impl Series {
     pub fn against(&self, other: &Self) -> Answer {
         let mean = mean_at_resolution(&self.minus(other), self.resolution);
         let answer = Answer::about(&self.subject, &other.subject, "", mean.n);
+        if self.at_edge || other.at_edge {
+            return self.in_unit(answer);
+        }
         let answer = answer.tested(mean.estimate.value, mean.standard_error, mean.n as f64 - 1.0);
         self.in_unit(Answer { p: mean.p, effect_90: Estimate::default(), ..answer })
     }
@@ -53,7 +59,10 @@ impl Series {
                 let values = people.iter().zip(&self.values).filter(|(person, _)| has_it(person));
                 (
                     format!("{} {level}", factor.name),
-                    mean(&values.filter_map(|(_, value)| *value).collect::<Vec<_>>()),
+                    mean_at_resolution(
+                        &values.filter_map(|(_, value)| *value).collect::<Vec<_>>(),
+                        self.resolution,
+                    ),
                 )
             };
             let levels: Vec<_> = factor.levels.iter().map(|level| of_level(&level.name)).collect();
@@ -62,7 +71,7 @@ impl Series {
                 let [var_a, var_b] = [a, b].map(|mean| mean.standard_error.unwrap_or(0.0).powi(2));
                 let df = (var_a + var_b).powi(2)
                     / (var_a.powi(2) / (a.n as f64 - 1.0) + var_b.powi(2) / (b.n as f64 - 1.0));
-                let error = (a.n.min(b.n) > 1).then(|| (var_a + var_b).sqrt());
+                let error = (a.n.min(b.n) > 1 && !self.at_edge).then(|| (var_a + var_b).sqrt());
                 let answer = Answer::about(name_a, name_b, "", a.n + b.n).tested(difference, error, df);
                 let within = self.subject.clone();
                 answers.push(self.in_unit(Answer { within, effect_90: Estimate::default(), ..answer }));

@@ -58,6 +58,12 @@ impl Threshold<'_> {
             (*row)?.threshold.map(|value| if logarithmic { value.ln() } else { value })
         };
         let measure = format!("thresholds of {}", self.track.varies);
-        Series { logarithmic, ..Series::new(&self.track.name, &measure, self.people.iter().map(value)) }
+        let rows = || self.people.iter().flatten();
+        let at_edge = 2 * rows().filter(|row| self.is_at_edge(row)).count() > rows().count();
+        Series {
+            logarithmic,
+            at_edge,
+            ..Series::new(&self.track.name, &measure, self.people.iter().map(value))
+        }
     }
 }

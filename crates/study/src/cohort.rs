@@ -53,8 +53,8 @@ impl Cohort {
                 Err(error) => left_out.push(LeftOut::new(&folder, error)),
             }
         }
-        // Of two copies, the original has the participant's name.
-        all.sort_by_key(|one| (one.header.started, !one.folder.ends_with(&one.header.participant)));
+        // Of two sessions of one participant, the one in the folder with their name counts, as in the analysis.
+        all.sort_by_key(|one| !one.folder.ends_with(&one.header.participant));
         let present = Vec::from_iter(all.iter().map(|one| one.header.cohort()).collect::<BTreeSet<_>>());
         let cohort = match (wanted.map(String::from), all.iter().find(|one| one.header.is_real())) {
             _ if all.is_empty() => return Err(CohortError::NoSessions(left_out)),
@@ -69,12 +69,13 @@ impl Cohort {
             let (folder, header) = (&recording.folder, &recording.header);
             if header.cohort() != cohort {
                 left_out.push(LeftOut::new(folder, format!("it is of the cohort {}", header.cohort())));
-            } else if recordings.iter().any(|other| other.header == *header) {
-                left_out.push(LeftOut::new(folder, format!("it is a copy of {}", header.participant)));
+            } else if recordings.iter().any(|other| other.header.participant == header.participant) {
+                left_out.push(LeftOut::new(folder, format!("{} is counted already", header.participant)));
             } else {
                 recordings.push(recording);
             }
         }
+        recordings.sort_by_key(|one| one.header.started);
         Ok(Self { recordings, left_out })
     }
 }

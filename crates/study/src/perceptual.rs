@@ -37,6 +37,12 @@ pub enum SchemeError {
     )]
     NoPops,
     #[error(
+        "the pops of `{0}` were faded or blurred, so their thresholds would be too high for a plain scheme"
+    )]
+    Masked(String),
+    #[error("all pops were {0}° from gaze, which says nothing of the threshold at gaze")]
+    OneEccentricity(f64),
+    #[error(
         "the isolated pops give no threshold, since larger ones were not clearly seen more often, or all had one size; add participants or sizes"
     )]
     NoThreshold,
@@ -142,6 +148,13 @@ impl Thresholds {
         });
         let fit = PopFit::of(&people.collect::<Vec<_>>()).filter(|fit| fit.model.moment == Moment::Fixation);
         let model = fit.ok_or(SchemeError::NoPops)?.model;
+        let shown = header.protocol.condition(&model.condition);
+        if shown.is_some_and(|shown| shown.blur.is_some() || shown.transition.duration_ms().is_some()) {
+            return Err(SchemeError::Masked(model.condition));
+        }
+        if model.eccentricity_deg[0] > 0.0 && model.eccentricity_deg[0] == model.eccentricity_deg[1] {
+            return Err(SchemeError::OneEccentricity(model.eccentricity_deg[0]));
+        }
         let size = model.coefficient(&terragaze_outcomes::Predictor::Log2DisplacementDeg);
         let size = size.and_then(|size| size.log_odds.zip(size.standard_error));
         let guess_rate = model.guess_rate.unwrap_or(0.0);
@@ -212,6 +225,12 @@ impl Thresholds {
         let savings = others.par_iter().map(saving).collect();
         one_done(reaches.len() + 1);
         let mut cautions = self.header.marks();
+        let nearest_deg = self.model.eccentricity_deg[0];
+        if nearest_deg > 0.0 {
+            cautions.push(format!(
+                "No pop was nearer to gaze than {nearest_deg}°, so the threshold there is extrapolated."
+            ));
+        }
         let [smallest_deg, largest_deg] = self.model.displacement_deg;
         if near_deg.min(far_deg) < smallest_deg || near_deg.max(far_deg) > largest_deg {
             cautions.push(format!(

@@ -52,8 +52,10 @@ pub struct AttributionTerm {
 }
 
 pub(crate) fn attribution(pool: &Pool) -> (Vec<Attribution>, Vec<AttributionTerm>) {
-    let delays_s =
-        pool.included().flat_map(|session| &session.trials).filter(|trial| trial.injection.is_some());
+    // A press in a trial with no pop is no reaction.
+    let trials = pool.included().flat_map(|session| &session.trials);
+    let delays_s = trials
+        .filter(|trial| trial.injection.as_ref().is_some_and(|(pop, _)| pop.displacement_deg.is_some()));
     let kernel = ReactionKernel::fit(&delays_s.filter_map(|trial| trial.response_time_s).collect::<Vec<_>>());
     let (models, terms): (_, Vec<_>) =
         WATCHED_TASKS.into_iter().filter_map(|task| in_task(pool, task, kernel)).unzip();
@@ -117,16 +119,14 @@ fn in_task(
         ));
     }
     let term = |(index, name): (usize, &String)| {
-        // A difference between conditions may well be 0, which no estimate comes within a share of.
-        let is_slope = index < TERMS.len();
-        let given = withheld.is_none() && recovers(if is_slope { index } else { 1 });
+        let given = withheld.is_none() && recovers(index);
         let [log_odds, other] = [&fit, &with_dead_time]
             .map(|fit| if given { fit.intervals[1 + index] } else { Estimate::default() });
         // That fit overshoots where events are sparse and often seen, and is not the one that was put to the test.
         let agrees =
             other.value.zip(log_odds.value).is_some_and(|(other, own)| recovery::is_near(other, own));
         let log_odds_with_dead_time = if agrees { other } else { Estimate::default() };
-        let found = recovery.get(index).filter(|_| is_slope);
+        let found = recovery.get(index);
         AttributionTerm {
             task,
             term: name.clone(),
@@ -136,7 +136,8 @@ fn in_task(
             log_odds_with_dead_time,
         }
     };
-    let terms = plain.predictors.iter().enumerate().map(term).collect();
+    // The conditions' own terms only adjust the others: observers who know no scheme still differ in them.
+    let terms = plain.predictors.iter().take(TERMS.len()).enumerate().map(term).collect();
     let model = Attribution {
         task,
         participants: people.len(),

@@ -104,6 +104,9 @@ pub struct InjectionRow {
     /// The patch shows this level, moved by `weight` / 255 towards the next.
     pub level: Option<u8>,
     pub weight: Option<u8>,
+    /// From the raw gaze at its light. It is not in the log: the analysis fills it in.
+    #[serde(skip)]
+    pub measured_eccentricity_deg: Option<f32>,
 }
 
 /// A pursuit's target or distractor in one frame.

@@ -63,10 +63,10 @@ impl<'a> Answerer<'a> {
             let track = &running.track;
             let moved =
                 effect.filter(|(effect, _)| effect.unit == Unit::Ratio && effect.answer.a == track.name);
-            let shift = moved.map_or(0.0, |(effect, share)| libm::log10(effect.size) * share);
+            let ratio = moved.map_or(1.0, |(effect, share)| libm::pow(effect.size, share));
             let apart = THRESHOLD_SPREADS[1] * rng.sample::<f64, _>(StandardNormal);
-            let threshold =
-                track.span() / 2.0 + own + apart + shift * (track.easiest - track.hardest).signum();
+            let middle = track.value(track.span() / 2.0);
+            let threshold = track.level(middle * ratio) + own + apart;
             OwnTrack { running: running.clone(), threshold, last: None }
         };
         let tracks = tracks.iter().map(own_track).collect();
