@@ -45,14 +45,18 @@ def main(terragaze: str, study: Path) -> None:
     protocol["steps"] = [{"each_condition": [{"flight": {"duration_s": 600}}]}]
     (study / "protocol.json").write_text(json.dumps(protocol))
     folder = study / "sessions" / "keys"
-    with subprocess.Popen([terragaze, "run", study, "--participant", "keys", "--gaze", "simulated"]) as session:
+    with subprocess.Popen(
+        [terragaze, "run", study, "--participant", "keys", "--gaze", "simulated"]
+    ) as session:
         while len(rows(folder / "frames.csv")) < 3 and session.poll() is None:
             time.sleep(0.2)
         sent_s = press_at_random()
         time.sleep(2)
         session.kill()
 
-    started_s = datetime.fromisoformat(json.loads((folder / "session.json").read_text())["started"]).timestamp()
+    started_s = datetime.fromisoformat(
+        json.loads((folder / "session.json").read_text())["started"]
+    ).timestamp()
     stamps_s = [int(row["t_us"]) / 1e6 for row in rows(folder / "inputs.csv") if row["input"] == "key_down"]
     errors_ms = [1e3 * (started_s + stamp_s - sent) for stamp_s, sent in zip(stamps_s, sent_s, strict=True)]
     frames_us = [int(row["presented_us"]) for row in rows(folder / "frames.csv")]
