@@ -51,7 +51,7 @@ fn logs_torn_in_mid_row_still_verify_and_analyse() {
     // No crash loses what came before a completed trial.
     fs::write(
         study.path(&format!("{SESSION}/responses.csv")),
-        "trial,t_us,response,rating,response_time_us\n",
+        "trial,t_us,response,rating,text,response_time_us\n",
     )
     .unwrap();
     study.assert_refused(&format!("replay {SESSION} --verify"), "responses.csv differs at line 2");
